@@ -13,7 +13,7 @@ from pathlib import Path
 from corpus import corpus
 
 from jaxup import api, rules
-from jaxup.catalog.walk import is_private
+from jaxup.catalog.lookup import is_private
 from jaxup.engine.checker import Checker
 from jaxup.engine.parallel import map_in_order
 from jaxup.engine.run import Options, Run

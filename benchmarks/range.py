@@ -9,10 +9,10 @@ import sys
 from pathlib import Path
 
 from jaxup import catalog
-from jaxup.catalog import spans
+from jaxup.catalog import release_sets
 from jaxup.engine.run import Options
 from jaxup.measure.environments import release_python
-from jaxup.support.ranges import survey
+from jaxup.range.ranges import survey
 
 CASES = Path(__file__).parents[1] / "tests" / "data" / "cases"
 KINDS = ("name", "module", "jax-extend", "private", "keyword", "parameter", "option", "required")
@@ -59,7 +59,11 @@ def main() -> int:
         if case["library"] == "jax" and any(kind in case["kind"] for kind in KINDS):
             script = CASES / "broken" / f"{case['name']}.py"
             predicted[script] = jax.names(releases := survey([str(script)], Options()).ranges[0].releases)
-            ends = [end for run in spans.runs(releases) for end in (spans.oldest(run), spans.newest(run))]
+            ends = [
+                end
+                for run in release_sets.runs(releases)
+                for end in (release_sets.oldest(run), release_sets.newest(run))
+            ]
             edges = {release for end in ends for release in jax.names(end >> 1 | end | end << 1)}
             tried[script] = {*edges, *runnable[::STRIDE], runnable[-1], case["works_on"], case["breaks_on"]}
     runs, wrong = 0, set()

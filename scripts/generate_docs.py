@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from jaxup import catalog, rules
-from jaxup.catalog import Library, spans
+from jaxup.catalog import Library, release_sets
 from jaxup.explain.release_notes import Note, Topic, is_unstable, release_notes
 from jaxup.explain.rule_pages import page_of
 from jaxup.report.markdown import prose, table
@@ -66,11 +66,11 @@ def _releases(library: Library) -> Iterator[str]:
     )
     series: dict[str, list[str]] = defaultdict(list)
     for release in newest_first:
-        version = spans.version(library, release)
+        version = release_sets.version(library, release)
         series[".".join(version.split(".")[:2])].append(f"[{version}](#jax-{version.replace('.', '')})")
     yield "\n".join(f"- {', '.join(links)}" for links in series.values())
     for release in newest_first:
-        yield f"## JAX {spans.version(library, release)}"
+        yield f"## JAX {release_sets.version(library, release)}"
         yield from () if release & library.ran else ["*Read from source.*"]
         for topic, title in TITLES.items():
             if notes := [note for note in by_release[release] if note.topic == topic]:

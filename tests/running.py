@@ -5,12 +5,12 @@ import os
 from textwrap import dedent
 
 from jaxup import rules
-from jaxup.analysis import reach
-from jaxup.analysis.project import Project
+from jaxup.catalog import reach
 from jaxup.engine.checker import Checker
-from jaxup.engine.files import Job
+from jaxup.engine.files import FileJob
 from jaxup.project.settings import Settings
 from jaxup.project.target import targets_for
+from jaxup.semantic.project import Project
 
 NOWHERE = os.path.join(os.path.abspath(os.sep), "no-such-project")
 NEWEST = ("jax==0.12.2", "flax==0.12.12", "optax==0.2.9")
@@ -24,7 +24,7 @@ def job(*target, path="snippet.py", select=rules.NAMES, screened=True):
     checker = Checker(
         reach.of_all((each.library, each.releases) for each in targets), select, screened=screened
     )
-    return Job(os.path.join(NOWHERE, path), checker, Project())
+    return FileJob(os.path.join(NOWHERE, path), checker, Project())
 
 
 def as_bytes(source):

@@ -8,7 +8,7 @@ from running import job
 from jaxup import catalog
 from jaxup.catalog.changes import LEGACY_TABLES, all_changes, changes_for
 from jaxup.catalog.changes.kinds import Advice, Move
-from jaxup.catalog.walk import is_private, walk, walk_attributes
+from jaxup.catalog.lookup import is_private, lookup, lookup_dotted
 
 BEFORE_THE_CATALOG = ("flax.nn", "jaxlib.xla_extension.DeviceArray", "jaxlib.xla_extension.Buffer")
 
@@ -33,7 +33,7 @@ def test_advice_names_only_what_the_newest_release_has():
     for change in all_changes():
         if isinstance(change, Advice):
             for dotted in re.findall(r"(?<![\w.])(?:jax|flax|optax)(?:\.\w+)+", change.text):
-                name = walk_attributes(dotted)
+                name = lookup_dotted(dotted)
                 if not name.holds_on & name.library.newest:
                     stale.append((change.old, dotted))
     assert stale == []
@@ -43,7 +43,7 @@ def warned_and_removed(library):
     for dotted, entry in library.entries():
         module, _, short = dotted.rpartition(".")
         if entry.warns and not is_private(dotted) and module not in library.classes:
-            name = walk(module, short)
+            name = lookup(module, short)
             if name.missing & library.newest:
                 yield module, short
 

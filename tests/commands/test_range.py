@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from jaxup import catalog
-from jaxup.catalog import spans
+from jaxup.catalog import release_sets
 
 CASES = Path(__file__).parents[1] / "data" / "cases"
 KINDS = ("name", "module", "jax-extend", "private", "keyword", "parameter", "option", "required")
@@ -119,7 +119,7 @@ def test_an_unreadable_file_gives_status_2(jaxup, project):
 @given(st.integers(1, catalog.library("jax").all))
 def test_a_specifier_admits_exactly_its_releases(releases):
     jax = catalog.library("jax")
-    assert jax.matching(spans.specifier(jax, releases)) == releases
+    assert jax.matching(release_sets.specifier(jax, releases)) == releases
 
 
 @pytest.mark.parametrize(

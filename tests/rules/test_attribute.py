@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from running import assert_fixed, assert_left_alone, check, fix
 
-from jaxup.analysis import member_screen
 from jaxup.rules import attribute
+from jaxup.semantic import member_screen
 
 JAX = "import jax\nimport jax.numpy as jnp\nimport numpy as np\n"
 NNX = JAX + "import optax\nfrom flax import nnx\n"

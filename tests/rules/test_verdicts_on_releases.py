@@ -10,7 +10,7 @@ import pytest
 from running import job
 
 from jaxup import catalog
-from jaxup.catalog.walk import is_private, walk
+from jaxup.catalog.lookup import is_private, lookup
 from jaxup.measure.environments import release_python
 
 IS_THOROUGH = bool(os.environ.get("JAXUP_ALL_RELEASES"))
@@ -41,7 +41,7 @@ for module, programs in json.load(sys.stdin):
 def programs_by_module(release):
     library = catalog.library("jax")
     names = [name for name, _ in library.entries() if "." in name]
-    names = [name for name in names if (parent := walk(name.rpartition(".")[0])) and parent.exists]
+    names = [name for name in names if (parent := lookup(name.rpartition(".")[0])) and parent.exists]
     names = [name for name in names if name.rpartition(".")[0] not in library.classes]
     draw = random.Random(release)
     drawn = [

@@ -7,10 +7,10 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from jaxup import catalog
-from jaxup.analysis.classes import ARRAY, VARIABLE
 from jaxup.catalog.changes.members import MEMBERS, METHODS
+from jaxup.catalog.classes import ARRAY, VARIABLE
 from jaxup.catalog.facts import Entry, Releases
-from jaxup.catalog.spans import oldest
+from jaxup.catalog.release_sets import starting_at
 
 if TYPE_CHECKING:
     from jaxup.catalog import Library
@@ -36,7 +36,7 @@ class History:
         self.method = _METHODS.get((cls, name))
         entry = library.entry(self.symbol) or Entry()
         lacking = (library.entry(cls) or Entry()).attribute & library.ran & ~entry.attribute
-        self.gone: Releases = lacking & -oldest(entry.attribute)
+        self.gone: Releases = lacking & starting_at(entry.attribute)
         self.too_new: Releases = lacking & ~self.gone if "function" in entry.kind else 0
         """Of methods only: whether an instance has an attribute may depend on how it was made."""
         self.warns: Releases = entry.warns

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from jaxup.catalog.changes.options import CHECKS_VALUES, OPTION_CHANGES, Renamed, Respelled, Settled
 from jaxup.catalog.facts import Option, Releases
-from jaxup.catalog.walk import union
+from jaxup.catalog.lookup import union
 
 if TYPE_CHECKING:
     from jaxup.catalog import Library

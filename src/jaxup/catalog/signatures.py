@@ -6,10 +6,10 @@ from functools import cache
 
 from jaxup import catalog
 from jaxup.catalog.changes.call_kinds import CallChange, Keyword, Positions, Required
-from jaxup.catalog.changes.calls import KEEP_OLD_POSITIONS, REPLACED, call_changes
+from jaxup.catalog.changes.call_tables import KEEP_OLD_POSITIONS, REPLACED, call_changes
 from jaxup.catalog.facts import Releases
+from jaxup.catalog.lookup import Name, is_private, lookup_dotted, union
 from jaxup.catalog.parameters import Parameters, parameters
-from jaxup.catalog.walk import Name, is_private, union, walk_attributes
 
 
 class Signatures:
@@ -97,7 +97,7 @@ def _is_borrowed(name: Name) -> bool:
     )
 
 
-def lender(name: Name) -> Name:
+def original_name(name: Name) -> Name:
     """For a function that is only passed on from another library, such as `nn.softmax`, its name there."""
     last = name.steps[-1]
     if name.rest or name.library.name == "jax":
@@ -109,7 +109,7 @@ def lender(name: Name) -> Name:
             # It must have been that function all along.
             if library and library is not name.library and not last.found & name.library.ran & ~on:
                 public = [one for one in library.names_of(key) if not is_private(one)]
-                alike = (walk_attributes(one) for one in public if one.endswith(f".{short}"))
+                alike = (lookup_dotted(one) for one in public if one.endswith(f".{short}"))
                 whole = (one for one in alike if one and not (one.missing | one.warns) & library.ran)
                 return min(whole, key=lambda one: len(one.steps), default=name)
     return name
@@ -123,7 +123,7 @@ def may_have_changed(name: Name) -> bool:
 
 def signatures_stay(old: Name, dotted: str, releases: Releases) -> bool:
     """Whether each call that ever suited `old` suits another name on these releases, as far as is known."""
-    name = walk_attributes(dotted)
+    name = lookup_dotted(dotted)
     after = name and signatures(name)
     if not after or old.rest:
         return True

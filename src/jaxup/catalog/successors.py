@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from jaxup.catalog import spans
+from jaxup.catalog import release_sets
+from jaxup.catalog.aliases import may_move, private_homes, public_aliases
 from jaxup.catalog.changes import changes_for
 from jaxup.catalog.changes.kinds import PRIVATE_WILL_DO, Advice, Change, Move, Template
 from jaxup.catalog.facts import Releases
-from jaxup.catalog.twins import may_move, private_homes, public_twins
-from jaxup.catalog.walk import Name, is_private, walk_attributes
+from jaxup.catalog.lookup import Name, is_private, lookup_dotted
 
 _GUIDANCE = r"(?i)\b(used?|using|instead|replace\w*|prefer|moved|renamed|see|through|no-op|directly)\b"
 
@@ -75,19 +75,21 @@ def _entries(real: str, releases: Releases) -> Iterator[Change]:
 
 
 def _derived(real: str, releases: Releases) -> Iterator[Change]:
-    name = walk_attributes(real)
+    name = lookup_dotted(real)
     # The object is its own twin only on the releases that have it, so a name that is too new has none.
-    if name is None or (spans.oldest(releases) < spans.oldest(name.exists) and not is_private(real)):
+    if name is None or (
+        release_sets.oldest(releases) < release_sets.oldest(name.exists) and not is_private(real)
+    ):
         return
-    twins = public_twins(name.library, real, releases)
+    twins = public_aliases(name.library, real, releases)
     # A twin may get its public name only after this one has gone.
     for home in private_homes(name.library, real, releases):
         if not _holds_on_newest(real) and not is_private(real):
-            later = public_twins(name.library, home, name.library.newest)
+            later = public_aliases(name.library, home, name.library.newest)
             twins += (twin for twin in later if may_move(real, twin))
     lasting = [twin for twin in dict.fromkeys(twins) if twin != real and _holds_on_newest(twin)]
     # Moving to a name that ends sooner would be a step back.
-    end = spans.newest(_good_on(real))
+    end = release_sets.newest(_good_on(real))
     passing = [
         twin for twin in dict.fromkeys(twins) if twin not in (real, *lasting) and _good_on(twin) >= end
     ]
@@ -97,7 +99,7 @@ def _derived(real: str, releases: Releases) -> Iterator[Change]:
 
 def _into_private(symbol: str, real: str, releases: Releases) -> Iterator[Change]:
     """The last resort for a name that is gone: the place where its object lives on."""
-    name = walk_attributes(real)
+    name = lookup_dotted(real)
     if name is None or not name.gone & releases:
         return
     pending, homes = [real], [real]
@@ -110,12 +112,12 @@ def _into_private(symbol: str, real: str, releases: Releases) -> Iterator[Change
 
 
 def _good_on(dotted: str) -> Releases:
-    name = walk_attributes(dotted)
+    name = lookup_dotted(dotted)
     return name.holds_on if name else 0
 
 
 def _holds_on_newest(dotted: str) -> bool:
-    name = walk_attributes(dotted)
+    name = lookup_dotted(dotted)
     return name is None or bool(_good_on(dotted) & name.library.newest)
 
 

@@ -7,10 +7,10 @@ import sys
 
 from jaxup.commands import shared
 from jaxup.engine.run import Options
+from jaxup.range import output, wording
+from jaxup.range.ranges import survey
 from jaxup.report.output import print_skipped
 from jaxup.report.terminal import style_for, write
-from jaxup.support import output, wording
-from jaxup.support.ranges import survey
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -6,10 +6,9 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from jaxup import catalog
-from jaxup.analysis import reach
-from jaxup.catalog import spans
+from jaxup.catalog import reach, release_sets
 from jaxup.catalog.facts import Releases
-from jaxup.catalog.walk import is_private, union
+from jaxup.catalog.lookup import is_private, union
 from jaxup.deps.choice import Choice, admitted
 from jaxup.deps.faults import Fault, Judge
 from jaxup.deps.importing import Failure, Importer
@@ -139,7 +138,7 @@ class Audit:
             return working
         # Older releases are dear to judge, since so many names are too new for them.
         older = (
-            (spans.oldest(examined) - 1)
+            release_sets.before(examined)
             & self._jax.ran
             & admitted(self.packages, self.installed.python, floors_only=True)
         )

@@ -12,27 +12,27 @@ from typing import TYPE_CHECKING, NamedTuple
 from tree_sitter import Node
 
 from jaxup import catalog
-from jaxup.analysis.bindings import IMPORT_STATEMENTS, enters_function
-from jaxup.analysis.conditions import EITHER
-from jaxup.analysis.exits import conditions_before
-from jaxup.analysis.reach import EVERYWHERE, Reach, releases_in
-from jaxup.analysis.syntax import (
+from jaxup.catalog.facts import Releases
+from jaxup.catalog.reach import EVERYWHERE, Reach, releases_in
+from jaxup.semantic.bindings import IMPORT_STATEMENTS, enters_function
+from jaxup.semantic.conditions import EITHER
+from jaxup.semantic.control_flow import conditions_before
+from jaxup.semantic.version_tests import OPERATORS
+from jaxup.source.syntax import (
+    ancestors,
     arguments,
     children,
     descendants,
     field,
     is_field,
-    lineage,
     string_value,
     text,
     unwrapped,
 )
-from jaxup.analysis.versions import OPERATORS
-from jaxup.catalog.facts import Releases
 
 if TYPE_CHECKING:
-    from jaxup.analysis.module import Module
     from jaxup.deps.installed import Installed
+    from jaxup.semantic.module import SemanticModel
 
 _SWITCHED_OFF = re.compile(
     r"(?:\w+\.)?(?:TYPE_CHECKING|MYPY)|__name__ *== *.__main__.|(?:os\.)?(?:environ\.get|getenv)\([^,]*\)"
@@ -67,16 +67,16 @@ class Certainty:
     def releases(self, reach: Reach) -> Releases:
         return releases_in(reach & self._target, self._jax)
 
-    def runs(self, module: Module, node: Node, hops: int = 0, within: Node | None = None) -> Releases:
+    def runs(self, module: SemanticModel, node: Node, hops: int = 0, within: Node | None = None) -> Releases:
         """Given that `within` runs, or else the innermost function. A guard clause is taken to let by."""
         releases = self.releases(module.guards.reach(node))
-        for child, parent in itertools.pairwise(lineage(node)):
+        for child, parent in itertools.pairwise(ancestors(node)):
             if not releases or child == within or enters_function(child, parent):
                 break
             releases &= self._entered(module, child, parent, node, hops)
         return releases
 
-    def _entered(self, module: Module, child: Node, parent: Node, node: Node, hops: int) -> Releases:
+    def _entered(self, module: SemanticModel, child: Node, parent: Node, node: Node, hops: int) -> Releases:
         kind = parent.type
 
         def sure(condition: Node) -> _Sure:
@@ -106,7 +106,7 @@ class Certainty:
         is_message = kind == "assert_statement" and child.start_byte >= children(parent)[0].end_byte
         return 0 if is_message or kind in ("case_clause", "generator_expression") else self._all
 
-    def _abandoned(self, module: Module, body: Node, before: Node, hops: int) -> Releases:
+    def _abandoned(self, module: SemanticModel, body: Node, before: Node, hops: int) -> Releases:
         """Where a `try` gets to a `raise`, or to the import of something that isn't installed."""
         releases = 0
         for statement in descendants(body, "raise_statement", *IMPORT_STATEMENTS):
@@ -128,7 +128,7 @@ class Certainty:
     def _constant(self, value: object) -> _Sure:
         return _Sure(self._all, 0) if value else _Sure(0, self._all)
 
-    def truth(self, module: Module, node: Node, hops: int = 0) -> _Sure:
+    def truth(self, module: SemanticModel, node: Node, hops: int = 0) -> _Sure:
         """Where a condition is surely true, and surely false, with no switch or variable set."""
         node = unwrapped(node)
         kind, source = node.type, text(node)
@@ -157,7 +157,7 @@ class Certainty:
             return known
         return self._of_availability(node)
 
-    def _of_variable(self, module: Module, node: Node, hops: int) -> _Sure:
+    def _of_variable(self, module: SemanticModel, node: Node, hops: int) -> _Sure:
         sure = _UNSURE
         for owner, binding in module.definitions(node) if hops < _MOST_HOPS else ():
             if binding.imported and binding.imported.member is None:

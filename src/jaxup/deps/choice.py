@@ -6,8 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from jaxup import catalog
-from jaxup.analysis import reach
-from jaxup.catalog import Library, spans
+from jaxup.catalog import Library, reach, release_sets
 from jaxup.catalog.facts import Releases
 from jaxup.catalog.versions import version_key
 from jaxup.deps.installed import Installed, Package
@@ -56,7 +55,7 @@ def choose(installed: Installed, settings: Settings, specs: Sequence[str], pytho
         else:
             unjudged.add(library.name)
         targets.append(target)
-    examined = jax.library.all & -spans.oldest(jax.releases | present)
+    examined = jax.library.all & release_sets.starting_at(jax.releases | present)
     return Choice(targets, examined, frozenset(replaced), frozenset(unjudged))
 
 
@@ -65,7 +64,9 @@ def _installed_release(library: Library, installed: Installed) -> Releases:
     if package is None or not package.version[:1].isdigit():
         return 0
     key = version_key(package.version.partition("+")[0])
-    return spans.named(library, [release for release in library.releases if version_key(release) == key][:1])
+    return release_sets.named(
+        library, [release for release in library.releases if version_key(release) == key][:1]
+    )
 
 
 def admitted(packages: Iterable[Package], python: str, *, floors_only: bool = False) -> Releases:

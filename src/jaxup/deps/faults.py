@@ -10,15 +10,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from tree_sitter import Node
 
 from jaxup import catalog, rules
-from jaxup.analysis.bindings import IMPORT_STATEMENTS
-from jaxup.analysis.conditions import EITHER
-from jaxup.analysis.reach import EVERYWHERE, Reach
-from jaxup.analysis.syntax import children, descendants, lineage, text
-from jaxup.analysis.timing import when
-from jaxup.catalog import spans
+from jaxup.catalog import release_sets
 from jaxup.catalog.changes.behaviours import BEHAVIOURS
 from jaxup.catalog.facts import Releases
-from jaxup.catalog.walk import union, walk
+from jaxup.catalog.lookup import lookup, union
+from jaxup.catalog.reach import EVERYWHERE, Reach
 from jaxup.deps.certainty import Certainty
 from jaxup.deps.installed import Installed, parents
 from jaxup.deps.relevance import library_packages
@@ -26,10 +22,14 @@ from jaxup.engine.checker import Checker, finding
 from jaxup.engine.failures import RULES_THAT_ONLY_WARN, is_failure
 from jaxup.findings import Finding
 from jaxup.rules.behaviour.sites import statement_of
-from jaxup.rules.rule import Problem
+from jaxup.rules.rule import Diagnostic
+from jaxup.semantic.bindings import IMPORT_STATEMENTS
+from jaxup.semantic.conditions import EITHER
+from jaxup.semantic.execution import when
+from jaxup.source.syntax import ancestors, children, descendants, text
 
 if TYPE_CHECKING:
-    from jaxup.analysis.module import Module
+    from jaxup.semantic.module import SemanticModel
     from jaxup.source.document import Document
 
 VERSION_CHECK, MISSING_PACKAGE = "version-check", "missing-package"
@@ -64,7 +64,7 @@ class Judge:
         self._jax = catalog.library("jax")
         self._checker = Checker(target, set(rules.NAMES) - set(RULES_THAT_ONLY_WARN))
 
-    def faults(self, module: Module, document: Document) -> list[Fault]:
+    def faults(self, module: SemanticModel, document: Document) -> list[Fault]:
         judged = [
             (problem, _error_of(module, problem))
             for problem in self._checker.problems(module)
@@ -83,11 +83,11 @@ class Judge:
         return faults
 
     def _problem(
-        self, rule: str, module: Module, node: Node, symbol: str, message: str, on: Releases
-    ) -> Problem:
-        return Problem(rule, "error", node.byte_range, self._jax, symbol, message, on, when(module, node))
+        self, rule: str, module: SemanticModel, node: Node, symbol: str, message: str, on: Releases
+    ) -> Diagnostic:
+        return Diagnostic(rule, "error", node.byte_range, self._jax, symbol, message, on, when(module, node))
 
-    def _version_checks(self, module: Module) -> Iterator[tuple[Problem, str]]:
+    def _version_checks(self, module: SemanticModel) -> Iterator[tuple[Diagnostic, str]]:
         seen = set()
         for line in _VERSION_TEST.finditer(module.code) if b"ersion" in module.code else ():
             if module.outline.regions.at(line.start(1)) != "code":
@@ -97,13 +97,15 @@ class Judge:
                 releases, error = self._refused(module, node)
                 if releases and node.start_byte not in seen and not _is_expected(module, node, error):
                     seen.add(node.start_byte)
-                    message = f"a version check raises {error} on jax {spans.phrase(self._jax, releases)}"
+                    message = (
+                        f"a version check raises {error} on jax {release_sets.phrase(self._jax, releases)}"
+                    )
                     yield (
                         self._problem(VERSION_CHECK, module, node, "jax.__version__", message, releases),
                         error,
                     )
 
-    def _refused(self, module: Module, node: Node) -> tuple[Releases, str]:
+    def _refused(self, module: SemanticModel, node: Node) -> tuple[Releases, str]:
         subject = next(iter(children(node)), None)
         if subject is None:
             return 0, ""
@@ -113,7 +115,7 @@ class Judge:
             return releases & self.certainty.truth(module, subject).false if is_guard else 0, "AssertionError"
         return releases if reach != EVERYWHERE else 0, text(subject).partition("(")[0].rpartition(".")[2]
 
-    def _missing_packages(self, module: Module) -> Iterator[tuple[Problem, str]]:
+    def _missing_packages(self, module: SemanticModel) -> Iterator[tuple[Diagnostic, str]]:
         """Newer releases of JAX no longer install SciPy."""
         for statement in module.statements:
             for index, item in enumerate(statement.imports):
@@ -127,7 +129,7 @@ class Judge:
                         if releases and not is_optional and not _is_expected(module, node, error):
                             message = (
                                 f"`{item.dotted}` needs {package}, which isn't installed, and which jax "
-                                f"doesn't bring {spans.describe(self._jax, releases)}, so install it"
+                                f"doesn't bring {release_sets.describe(self._jax, releases)}, so install it"
                             )
                             yield (
                                 self._problem(MISSING_PACKAGE, module, node, item.dotted, message, releases),
@@ -153,18 +155,18 @@ class Judge:
         ]
 
 
-def _is_expected(module: Module, node: Node, error: str) -> bool:
+def _is_expected(module: SemanticModel, node: Node, error: str) -> bool:
     return when(module, node) == "never" or module.guards.catches(node, error, deliberate=True)
 
 
-def _is_dead_code(module: Module, problem: Problem) -> bool:
+def _is_dead_code(module: SemanticModel, problem: Diagnostic) -> bool:
     """A published package works for its authors, so some faults in its functions are surely never reached.
 
     Those are a name that never existed, and a branch for other releases behind a test too hard to work out.
     """
     if problem.when == "import":
         return False
-    nodes = lineage(module.outline.node_at(problem.span[0]))
+    nodes = ancestors(module.outline.node_at(problem.span[0]))
     tests = filter(None, (node.child_by_field_name("condition") for node in nodes))
     return problem.rule == "unknown" or any(
         test.end_byte < problem.span[0]
@@ -174,17 +176,17 @@ def _is_dead_code(module: Module, problem: Problem) -> bool:
     )
 
 
-def _error_of(module: Module, problem: Problem) -> str:
+def _error_of(module: SemanticModel, problem: Diagnostic) -> str:
     if problem.rule == "behaviour":
         raises = any(each.errors and problem.message.startswith(statement_of(each)) for each in BEHAVIOURS)
         return "Exception" if raises else ""
     if problem.rule == "signature":
         return "TypeError"
-    nodes = lineage(module.outline.node_at(problem.span[0]))
+    nodes = ancestors(module.outline.node_at(problem.span[0]))
     statement = next((node for node in nodes if node.type in IMPORT_STATEMENTS), None)
     if statement is None:
         return "AttributeError"
     bindings = module.scopes.bindings_of_import(statement)
-    names = [walk(each.imported.module) for each in bindings if each.imported]
+    names = [lookup(each.imported.module) for each in bindings if each.imported]
     lacks_module = union(name.missing for name in names if name) & problem.fails_on
     return "ModuleNotFoundError" if lacks_module else "ImportError"

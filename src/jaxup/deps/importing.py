@@ -10,17 +10,17 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from jaxup.analysis.bindings import enters_function
-from jaxup.analysis.lexical import line_start
-from jaxup.analysis.module import Module
-from jaxup.analysis.reach import EVERYWHERE
-from jaxup.analysis.syntax import lineage, text
 from jaxup.catalog.facts import Releases
+from jaxup.catalog.reach import EVERYWHERE
 from jaxup.deps.faults import Fault
 from jaxup.deps.names import Definition
 from jaxup.deps.sources import Sources
 from jaxup.deps.steps import Step, Steps, Unit
 from jaxup.errors import JaxupError
+from jaxup.semantic.bindings import enters_function
+from jaxup.semantic.module import SemanticModel
+from jaxup.source.lexical import line_start
+from jaxup.source.syntax import ancestors, text
 
 _MOST_NESTED_CALLS = 5
 _MOST_NESTED_UNITS = 150
@@ -109,7 +109,7 @@ class Importer:
         is_in_a_function = isinstance(unit, str) and module.outline.in_definition(step.offset)
         return is_in_a_function or not self._runs(unit, step.offset)
 
-    def _module(self, unit: Unit) -> Module:
+    def _module(self, unit: Unit) -> SemanticModel:
         module = self.sources.module(unit if isinstance(unit, str) else unit.module)
         assert module is not None
         return module
@@ -135,7 +135,7 @@ class Importer:
             node = module.outline.node_at(offset)
             functions = (
                 parent.start_byte
-                for child, parent in itertools.pairwise(lineage(node))
+                for child, parent in itertools.pairwise(ancestors(node))
                 if enters_function(child, parent)
             )
             if next(functions, None) == (None if isinstance(unit, str) else unit.start):
@@ -143,8 +143,8 @@ class Importer:
         return 0
 
 
-def _is_local(module: Module, callee: Node) -> bool:
+def _is_local(module: SemanticModel, callee: Node) -> bool:
     """Whether a parameter or a variable hides the function that the text seems to call."""
     name = text(callee)
-    bindings = module.scopes.reaching(name, lineage(callee)) if name not in ("self", "cls", "class") else []
+    bindings = module.scopes.reaching(name, ancestors(callee)) if name not in ("self", "cls", "class") else []
     return any(binding.scope.node is not None and not binding.imported for binding in bindings)

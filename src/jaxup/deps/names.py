@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from jaxup.analysis.imports import Import
 from jaxup.deps.sources import Sources
+from jaxup.semantic.imports import Import
 
 _TOP_LEVEL = re.compile(rb"\n(?:(def|class) (\w+)|(\w+) = ([A-Za-z_][\w.]*)[ \t]*(?=[\r\n#]))")
 _CLASS = re.compile(

@@ -8,16 +8,16 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from jaxup.analysis.layout import Layout
-from jaxup.analysis.module import Module
-from jaxup.analysis.project import Project
 from jaxup.deps.faults import Fault, Judge
 from jaxup.deps.installed import Package, parents
 from jaxup.deps.relevance import imported_names, library_packages, top_names
 from jaxup.engine.parallel import map_in_order
 from jaxup.errors import JaxupError
 from jaxup.findings import Skipped
+from jaxup.project.layout import Layout
 from jaxup.report.progress import Progress
+from jaxup.semantic.module import SemanticModel
+from jaxup.semantic.project import Project
 from jaxup.source.files import read_file
 from jaxup.source.text import python_text
 
@@ -63,7 +63,7 @@ class _OwnPackage(Layout):
 class _Lean(Project):
     """Only a package's `__init__` and a file that names a library are searched for re-exports and flags."""
 
-    def module(self, path: str) -> Module | None:
+    def module(self, path: str) -> SemanticModel | None:
         with suppress(JaxupError):
             data = read_file(path)
             if path.endswith("__init__.py") or any(name.encode() in data for name in library_packages()):
@@ -78,14 +78,14 @@ class Reader:
         self.judge = judge
         self.layout = _OwnPackage()
         self._project = _Lean(self.layout)
-        self._modules: dict[str, Module | None] = {}
+        self._modules: dict[str, SemanticModel | None] = {}
         self._readings: dict[str, Reading] = {}
 
-    def module(self, path: str) -> Module | None:
+    def module(self, path: str) -> SemanticModel | None:
         if path not in self._modules:
             self._modules[path] = None
             with suppress(JaxupError):
-                self._modules[path] = Module(path, python_text(read_file(path)), self._project)
+                self._modules[path] = SemanticModel(path, python_text(read_file(path)), self._project)
         return self._modules[path]
 
     def reading(self, path: str) -> Reading:
@@ -138,7 +138,7 @@ class Sources:
         """A namespace package counts, though it has no file."""
         return name in self.owners or name in self._namespaces
 
-    def module(self, name: str) -> Module | None:
+    def module(self, name: str) -> SemanticModel | None:
         return self.reader.module(self.path(name)) if name in self.owners else None
 
     def faults(self, name: str) -> Sequence[Fault]:

@@ -10,13 +10,13 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple, TypeAlias
 
-from jaxup.analysis.imports import Import, scan_imports
-from jaxup.analysis.module import Module
 from jaxup.deps.faults import Fault
 from jaxup.deps.installed import parents
 from jaxup.deps.names import Definition, Names
 from jaxup.deps.sources import Sources
 from jaxup.errors import JaxupError
+from jaxup.semantic.imports import Import, scan_imports
+from jaxup.semantic.module import SemanticModel
 from jaxup.source.files import read_file
 
 Unit: TypeAlias = str | Definition
@@ -59,7 +59,7 @@ class Steps:
             return []
         return sorted(steps, key=lambda step: step.offset)
 
-    def _of_body(self, name: str, module: Module) -> Iterator[Step]:
+    def _of_body(self, name: str, module: SemanticModel) -> Iterator[Step]:
         code, start = module.code, 0
         while start < len(code):
             end = module.outline.top_level_span(start)[1]
@@ -70,7 +70,7 @@ class Steps:
                 yield from self._of_class(module, Definition(name, keyword.start(), end, True))
             start = end
 
-    def _of_class(self, module: Module, definition: Definition) -> Iterator[Step]:
+    def _of_class(self, module: SemanticModel, definition: Definition) -> Iterator[Step]:
         names = self._names
         if indent := names.class_of(definition).indent:
             line = re.compile(rb"\n%b(?=@|\w+(?::[^=\n]+)? = )(.*)" % indent)
@@ -84,7 +84,7 @@ class Steps:
         yield from (Step(definition.start, hook) for hook in hooks if hook)
 
     def _calls(
-        self, name: str, module: Module, start: int, end: int, owner: Definition | None = None
+        self, name: str, module: SemanticModel, start: int, end: int, owner: Definition | None = None
     ) -> Iterator[Step]:
         for call in _CALL.finditer(module.code, start, end):
             callee = self._callee(name, (call[2] or call[4]).decode(), owner)
@@ -107,7 +107,7 @@ class Steps:
         returns = _RETURNED.findall(self._names.code(factory), factory.start, factory.end + 1)
         return self._names.nested(factory, returns[-1][0], returns[-1][1].decode()) if returns else None
 
-    def _imports(self, name: str, module: Module, start: int, end: int) -> Iterator[Step]:
+    def _imports(self, name: str, module: SemanticModel, start: int, end: int) -> Iterator[Step]:
         found = [(statement.keyword, item) for statement in module.statements for item in statement.imports]
         if b"import_module(" in module.code:
             found += [

@@ -8,9 +8,9 @@ from typing import Literal, NamedTuple
 
 from packaging.specifiers import SpecifierSet
 
-from jaxup.catalog import spans
+from jaxup.catalog import release_sets
 from jaxup.catalog.facts import Releases
-from jaxup.catalog.walk import union
+from jaxup.catalog.lookup import union
 from jaxup.deps.audit import Audit
 from jaxup.deps.choice import admitted
 from jaxup.deps.faults import MISSING_PACKAGE, Fault
@@ -35,10 +35,10 @@ class Suggestion(NamedTuple):
 
 
 def suggest(audit: Audit) -> Suggestion | None:
-    goal = spans.newest(union(cause.releases for each in audit.judged for cause in each.causes))
+    goal = release_sets.newest(union(cause.releases for each in audit.judged for cause in each.causes))
     if not goal:
         return None
-    jax = spans.version(audit.choice.jax.library, goal)
+    jax = release_sets.version(audit.choice.jax.library, goal)
     with (
         tempfile.TemporaryDirectory(prefix="jaxup-") as folder,
         Progress("Searching", ticking=True) as progress,

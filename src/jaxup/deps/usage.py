@@ -6,12 +6,12 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from jaxup.analysis.module import Module
-from jaxup.analysis.project import Project
-from jaxup.analysis.timing import when
 from jaxup.errors import JaxupError
 from jaxup.findings import Skipped
 from jaxup.project.files import File
+from jaxup.semantic.execution import when
+from jaxup.semantic.module import SemanticModel
+from jaxup.semantic.project import Project
 from jaxup.source.files import read_file
 from jaxup.source.kinds import documents
 
@@ -28,14 +28,14 @@ def project_imports(files: Sequence[File], packages: set[str]) -> tuple[set[Impo
         if file.named or file.path.endswith((".py", ".ipynb")):
             try:
                 for document in documents(file.path, read_file(file.path))[:1]:
-                    module = Module(os.path.abspath(file.path), document, project)
+                    module = SemanticModel(os.path.abspath(file.path), document, project)
                     found.update(_imports(module, packages, found))
             except JaxupError as error:
                 skipped.append(Skipped(file.path, str(error)))
     return found, skipped
 
 
-def _imports(module: Module, packages: set[str], known: set[Imported]) -> Iterator[Imported]:
+def _imports(module: SemanticModel, packages: set[str], known: set[Imported]) -> Iterator[Imported]:
     for statement in module.statements:
         wanted = {(i.module, i.member) for i in statement.imports if i.module.partition(".")[0] in packages}
         # `check` reports a syntax error. Here the rest of the file still counts.

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from jaxup import catalog
-from jaxup.catalog import spans
+from jaxup.catalog import release_sets
 from jaxup.catalog.facts import Releases
-from jaxup.catalog.walk import union
+from jaxup.catalog.lookup import union
 from jaxup.deps.audit import Audit, Cause, Judged
 from jaxup.deps.choice import admitted
 from jaxup.deps.companions import Mismatch, upgrades_with
@@ -67,13 +67,13 @@ def culprits(judged: Sequence[Judged]) -> list[Culprit]:
             places[cause.finding] = first._replace(releases=first.releases | cause.releases)
         victims = {each.package: each for each, _ in pairs if each.package is not package}
         entries = [next(name for name in cause.via if name in package.modules) for _, cause in pairs]
-        causes = sorted(places.values(), key=lambda cause: spans.oldest(cause.releases))
+        causes = sorted(places.values(), key=lambda cause: release_sets.oldest(cause.releases))
         found.append(Culprit(package, causes, list(victims.values()), min(entries, key=len)))
     return sorted(found, key=lambda culprit: (-len(culprit.victims), culprit.package.name))
 
 
 def on_jax(releases: Releases) -> str:
-    return f"jax {spans.phrase(catalog.library('jax'), releases)}"
+    return f"jax {release_sets.phrase(catalog.library('jax'), releases)}"
 
 
 def label(package: Package) -> str:
@@ -126,7 +126,7 @@ def mismatch_sentence(mismatch: Mismatch) -> str:
 
 
 def newest_working(audit: Audit) -> str | None:
-    return spans.version(audit.choice.jax.library, audit.working) if audit.working else None
+    return release_sets.version(audit.choice.jax.library, audit.working) if audit.working else None
 
 
 def conclusions(outcome: Outcome) -> Iterator[str]:
@@ -144,7 +144,7 @@ def conclusions(outcome: Outcome) -> Iterator[str]:
         yield f"That release needs {listed}."
     python = audit.installed.python
     if against := [
-        each for each in audit.packages if not admitted([each], python) & spans.newest(audit.working)
+        each for each in audit.packages if not admitted([each], python) & release_sets.newest(audit.working)
     ]:
         listed = ", ".join(
             f"{each.name} (`jax{','.join(str(r.specifier) for r in each.requirements_on('jax', python))}`)"

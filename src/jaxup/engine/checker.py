@@ -7,18 +7,18 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 
 from jaxup import rules
-from jaxup.analysis.module import Module
-from jaxup.analysis.reach import Reach
-from jaxup.analysis.screen import Screen
-from jaxup.analysis.uses import Use
 from jaxup.catalog import Library
 from jaxup.catalog.facts import Releases
-from jaxup.catalog.walk import Name
+from jaxup.catalog.lookup import Name
+from jaxup.catalog.reach import Reach
 from jaxup.engine.suppressions import without_suppressed
 from jaxup.errors import JaxupError
 from jaxup.findings import Finding, Fix
-from jaxup.rewrite.plan import Declined, Plan, last_resort
-from jaxup.rules.rule import Problem, Rule, TextTest
+from jaxup.fixes.plan import Declined, Plan, last_resort
+from jaxup.rules.rule import Diagnostic, Rule, TextTest
+from jaxup.semantic.module import SemanticModel
+from jaxup.semantic.screen import Screen
+from jaxup.semantic.uses import Use
 from jaxup.source.document import Document
 
 _SEVERITY = {"error": 0, "warning": 1, "note": 2}
@@ -43,7 +43,7 @@ class Checker:
     def _tests(self, name: Name, first_written: int) -> list[TextTest]:
         return [test for _, test in self._watchers(name, first_written)]
 
-    def problems(self, module: Module) -> list[Problem]:
+    def problems(self, module: SemanticModel) -> list[Diagnostic]:
         """In source order."""
         try:
             uses = self._screen.uses(module) if self._screen else module.finder.everywhere()
@@ -56,7 +56,7 @@ class Checker:
         kept = without_suppressed(module, _one_for_each_fault(found), self._enabled)
         return sorted(kept, key=lambda problem: (problem.span, problem.rule, problem.symbol))
 
-    def _judge(self, use: Use) -> Iterator[Problem]:
+    def _judge(self, use: Use) -> Iterator[Diagnostic]:
         is_judged = False
         watching = self._watchers(use.name, use.first_written)
         for rule in [rule for rule, _ in watching] if self._screen else self._rules:
@@ -66,9 +66,9 @@ class Checker:
                     yield problem
 
 
-def _one_for_each_fault(problems: Iterable[Problem]) -> list[Problem]:
+def _one_for_each_fault(problems: Iterable[Diagnostic]) -> list[Diagnostic]:
     """An expression with several meanings is judged once for each; the gravest verdict stands for all."""
-    merged: dict[tuple[tuple[int, int], str], Problem] = {}
+    merged: dict[tuple[tuple[int, int], str], Diagnostic] = {}
     for problem in sorted(problems, key=lambda each: (_SEVERITY[each.severity], each.symbol)):
         key = problem.span, problem.rule
         first = merged.setdefault(key, problem)
@@ -77,7 +77,7 @@ def _one_for_each_fault(problems: Iterable[Problem]) -> list[Problem]:
     return _without_restated(list(merged.values()))
 
 
-def _without_restated(problems: list[Problem]) -> list[Problem]:
+def _without_restated(problems: list[Diagnostic]) -> list[Diagnostic]:
     """Where `behaviour` tells why a call fails, no other rule speaks of the same name there."""
     restating: dict[tuple[int, str], list[int]] = {}
     for index, problem in enumerate(problems):
@@ -99,7 +99,7 @@ def _release_names(library: Library, releases: Releases) -> tuple[str, ...]:
     return library.names(releases)
 
 
-def finding(problem: Problem, path: str, document: Document) -> Finding:
+def finding(problem: Diagnostic, path: str, document: Document) -> Finding:
     message, remedy, fix, floor = problem.message, problem.remedy, None, None
     if isinstance(remedy, Plan):
         message += f"; {last_resort(remedy.better, remedy.description)}"

@@ -7,21 +7,21 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from jaxup.analysis.module import Module
-from jaxup.analysis.outline import Outline
-from jaxup.analysis.project import Project
 from jaxup.engine.checker import Checker, finding
 from jaxup.errors import JaxupError
 from jaxup.findings import Finding
-from jaxup.rewrite.plan import Plan
-from jaxup.rules.rule import Problem
+from jaxup.fixes.plan import Plan
+from jaxup.rules.rule import Diagnostic
+from jaxup.semantic.module import SemanticModel
+from jaxup.semantic.outline import Outline
+from jaxup.semantic.project import Project
 from jaxup.source.document import Document
 from jaxup.source.kinds import documents
 
 _MAXIMUM_ROUNDS = 100
 
 
-class Outcome(NamedTuple):
+class FileResult(NamedTuple):
     findings: list[tuple[Finding, str]]
     """Each with its topic."""
     settled_topics: list[str]
@@ -29,15 +29,15 @@ class Outcome(NamedTuple):
     data: bytes
 
 
-class Job(NamedTuple):
+class FileJob(NamedTuple):
     path: str
     checker: Checker
     project: Project
 
-    def check(self, data: bytes, *, validate: bool) -> Outcome:
+    def check(self, data: bytes, *, validate: bool) -> FileResult:
         return self._outcome(list(self._problems(data, validate=validate)), [], data)
 
-    def fix(self, data: bytes, *, validate: bool, unsafe: bool, confirm: bool = True) -> Outcome:
+    def fix(self, data: bytes, *, validate: bool, unsafe: bool, confirm: bool = True) -> FileResult:
         """Applies fixes until none is left, so that a second run changes nothing."""
         fixed: list[Finding] = []
         current = data
@@ -56,16 +56,18 @@ class Job(NamedTuple):
                 return self._outcome(results, fixed, current)
         raise JaxupError("its fixes don't settle, so it was left alone; please report this")
 
-    def _problems(self, data: bytes, *, validate: bool) -> Iterator[tuple[Document, Module, list[Problem]]]:
+    def _problems(
+        self, data: bytes, *, validate: bool
+    ) -> Iterator[tuple[Document, SemanticModel, list[Diagnostic]]]:
         """Doctests come first: they may lean on imports that the module's own fixes remove."""
         absolute = os.path.abspath(self.path)
-        modules: list[tuple[Document, Module]] = []
+        modules: list[tuple[Document, SemanticModel]] = []
         for document in documents(self.path, data):
             host = modules[0][1] if modules and modules[0][0].is_module else None
             if document.is_module:
                 module = self.project.module_of(absolute, document)
             else:
-                module = Module(absolute, document, self.project, host)
+                module = SemanticModel(absolute, document, self.project, host)
             if validate and document.is_module:
                 module.outline.validate()
             modules.append((document, module))
@@ -73,7 +75,7 @@ class Job(NamedTuple):
             yield document, module, self.checker.problems(module)
 
     def _round(
-        self, document: Document, module: Module, problems: list[Problem], *, unsafe: bool
+        self, document: Document, module: SemanticModel, problems: list[Diagnostic], *, unsafe: bool
     ) -> tuple[bytes, list[Finding]] | None:
         fixable = [
             (problem, plan)
@@ -84,12 +86,12 @@ class Job(NamedTuple):
         ]
         if not fixable:
             return None
-        from jaxup.rewrite.apply import combine
+        from jaxup.fixes.apply import combine
 
         # A docstring or a magic may be unable to hold one fix, which is no reason to give up the others.
         one_by_one = ([each] for each in fixable if not document.is_module)
         for chosen in itertools.chain([fixable], one_by_one):
-            edits, taken = combine(module, [plan for _, plan in chosen], mend_mentions=unsafe)
+            edits, taken = combine(module, [plan for _, plan in chosen], update_mentions=unsafe)
             if all(module.code[edit.start : edit.end] == edit.text.encode() for edit in edits):
                 continue
             try:
@@ -117,8 +119,11 @@ class Job(NamedTuple):
                 Outline(document.code).validate()
 
     def _outcome(
-        self, results: list[tuple[Document, Module, list[Problem]]], fixed: list[Finding], data: bytes
-    ) -> Outcome:
+        self,
+        results: list[tuple[Document, SemanticModel, list[Diagnostic]]],
+        fixed: list[Finding],
+        data: bytes,
+    ) -> FileResult:
         problems = [(problem, document) for document, _, found in results for problem in found]
         findings = [
             (finding(p, self.path, document), p.topic) for p, document in problems if not p.settles_topic
@@ -127,6 +132,6 @@ class Job(NamedTuple):
             module.release()
         if len(results) > 1:
             findings.sort(key=lambda pair: (pair[0].cell or 0, pair[0].line, pair[0].column))
-        return Outcome(
+        return FileResult(
             findings, [problem.topic for problem, _ in problems if problem.settles_topic], fixed, data
         )

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from jaxup import rules
-from jaxup.analysis import reach
-from jaxup.analysis.project import Project
+from jaxup.catalog import reach
 from jaxup.engine.checker import Checker
-from jaxup.engine.files import Job, Outcome
+from jaxup.engine.files import FileJob, FileResult
 from jaxup.engine.parallel import map_in_order
 from jaxup.errors import JaxupError
 from jaxup.findings import Finding, Report, Skipped
@@ -18,6 +17,7 @@ from jaxup.project.settings import Settings, settings_for
 from jaxup.project.target import Target, targets_for
 from jaxup.project.text import shown
 from jaxup.report.progress import Progress
+from jaxup.semantic.project import Project
 from jaxup.source.diff import unified_diff
 from jaxup.source.files import read_file, write_file
 
@@ -40,7 +40,7 @@ class Options(NamedTuple):
 
 
 class _Result(NamedTuple):
-    outcome: Outcome | None = None
+    outcome: FileResult | None = None
     diff: str = ""
     failure: str = ""
 
@@ -76,7 +76,7 @@ class Run:
         # As in ruff, a rule that is asked for by name overrides the settings.
         return (self._selected or (selected or frozenset(rules.NAMES)) - ignored) - self._ignored
 
-    def job(self, file: File) -> Job:
+    def job(self, file: File) -> FileJob:
         root = file.settings.root
         enabled = self._enabled[root]
         if file.settings.per_file_ignores:
@@ -84,16 +84,16 @@ class Run:
         target = reach.of_all((each.library, each.releases) for each in self.targets[root])
         if (target, enabled) not in self._checkers:
             self._checkers[target, enabled] = Checker(target, enabled)
-        return Job(file.path, self._checkers[target, enabled], self._project)
+        return FileJob(file.path, self._checkers[target, enabled], self._project)
 
-    def outcome(self, file: File, data: bytes, action: Action) -> Outcome:
+    def outcome(self, file: File, data: bytes, action: Action) -> FileResult:
         """Raises `JaxupError` with the cause alone."""
         validate = len(data) <= self._validated_bytes
         try:
             if action == "check":
                 return self.job(file).check(data, validate=validate)
             if self._project.takers is None and action != "try":
-                from jaxup.analysis.takers import Takers
+                from jaxup.semantic.import_graph import Takers
 
                 self._project.takers = Takers(self._project.layout, self._paths)
             return self.job(file).fix(
@@ -133,7 +133,7 @@ class Run:
             diffs={file.path: result.diff for file, result in pairs if result.diff},
         )
 
-    def report(self, outcomes: Sequence[tuple[File, Outcome]]) -> Report:
+    def report(self, outcomes: Sequence[tuple[File, FileResult]]) -> Report:
         closed = {
             (file.settings.root, topic) for file, outcome in outcomes for topic in outcome.settled_topics
         }

@@ -7,11 +7,11 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from jaxup import catalog, rules
-from jaxup.analysis.lexical import line_end, line_start
-from jaxup.analysis.module import Module
-from jaxup.analysis.syntax import lineage
-from jaxup.rewrite.plan import Declined
-from jaxup.rules.rule import Problem
+from jaxup.fixes.plan import Declined
+from jaxup.rules.rule import Diagnostic
+from jaxup.semantic.module import SemanticModel
+from jaxup.source.lexical import line_end, line_start
+from jaxup.source.syntax import ancestors
 
 _COMMENT = rb"#[ \t]*jaxup[ \t]*:[ \t]*ignore\b(?:[ \t]*\[([^\]\n]*)\])?"
 UNUSED = "unused-suppression"
@@ -24,7 +24,9 @@ class _Suppression(NamedTuple):
     """Empty for every rule."""
 
 
-def without_suppressed(module: Module, problems: list[Problem], enabled: Collection[str]) -> list[Problem]:
+def without_suppressed(
+    module: SemanticModel, problems: list[Diagnostic], enabled: Collection[str]
+) -> list[Diagnostic]:
     """The problems that no comment covers, and one for each comment that covers nothing."""
     if b"jaxup" not in module.code:
         return problems
@@ -55,7 +57,7 @@ def _lines(code: bytes, covered: range) -> Iterator[int]:
         yield start
 
 
-def _suppressions(module: Module) -> Iterator[_Suppression]:
+def _suppressions(module: SemanticModel) -> Iterator[_Suppression]:
     code = module.code
     for comment in re.finditer(_COMMENT, code):
         start = comment.start()
@@ -64,7 +66,7 @@ def _suppressions(module: Module) -> Iterator[_Suppression]:
         first, end = line_start(code, start), line_end(code, start)
         if code[first:start].lstrip().startswith((b"from ", b"import ")):
             end = max(
-                end, *(n.end_byte for n in lineage(module.outline.node_at(start)) if "import" in n.type), 0
+                end, *(n.end_byte for n in ancestors(module.outline.node_at(start)) if "import" in n.type), 0
             )
         names = (comment[1] or b"").decode().replace(",", " ").split()
         yield _Suppression(comment.span(), range(first, end), tuple(names))
@@ -72,7 +74,7 @@ def _suppressions(module: Module) -> Iterator[_Suppression]:
 
 def _unused(
     comment: _Suppression, used: set[tuple[_Suppression, str]], enabled: Collection[str]
-) -> Iterator[Problem]:
+) -> Iterator[Diagnostic]:
     if UNUSED in comment.rules:
         return
     for rule in comment.rules or ("",):
@@ -84,6 +86,6 @@ def _unused(
         else:
             continue
         library = catalog.libraries()[0]
-        yield Problem(
+        yield Diagnostic(
             UNUSED, "warning", comment.span, library, rule or "ignore", message, 0, "never", Declined(advice)
         )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from jaxup import catalog
-from jaxup.catalog import spans
+from jaxup.catalog import release_sets
 from jaxup.catalog.changes.behaviours import BEHAVIOURS, Behaviour
 from jaxup.explain.causes import Cause, between
 from jaxup.explain.environment import releases_for_python
@@ -41,7 +41,7 @@ def changed_behaviour(failure: Failure) -> Cause | None:
             fails = library.since(behaviour.first)
             if not fails & releases_for_python(library, failure.python):
                 continue
-            summary = f"{spans.describe(library, fails)}, {behaviour.summary}"
+            summary = f"{release_sets.describe(library, fails)}, {behaviour.summary}"
             works = library.all & ~fails
             cause = between("behaviour", library, behaviour.symbol, summary, behaviour.advice, works, fails)
             # A mistake in new code gives the same words.

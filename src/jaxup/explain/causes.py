@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from jaxup.catalog import spans
+from jaxup.catalog import release_sets
 from jaxup.catalog.facts import Releases
 
 if TYPE_CHECKING:
@@ -40,31 +40,31 @@ def between(
     cause = Cause(kind, library.name, symbol, summary, fix)
     if not works or not fails:
         return cause
-    before = works & (spans.newest(fails) - 1)
+    before = works & (release_sets.newest(fails) - 1)
     if before:
-        last = spans.newest(before)
-        first = spans.oldest(fails & -last)
+        last = release_sets.newest(before)
+        first = release_sets.oldest(fails & -last)
         cause = cause._replace(
-            last_working=spans.version(library, last), fails_from=spans.version(library, first)
+            last_working=release_sets.version(library, last), fails_from=release_sets.version(library, first)
         )
     # Releases of which nothing is known make no hole in the requirement.
-    after = works & -spans.newest(fails)
+    after = works & -release_sets.newest(fails)
     chosen = after or before
-    stretch = ((spans.newest(chosen) << 1) - spans.oldest(chosen)) & ~fails
-    specifier = spans.specifier(library, stretch)
-    if not fails & (spans.oldest(stretch) - 1):
+    stretch = ((release_sets.next_after(chosen)) - release_sets.oldest(chosen)) & ~fails
+    specifier = release_sets.specifier(library, stretch)
+    if not fails & release_sets.before(stretch):
         specifier = specifier.partition(",")[2]
     return cause._replace(requirement=library.name + specifier)
 
 
 def absence(library: Library, works: Releases, fails: Releases) -> str:
     """Tells when something is missing. If it has been removed, its arrival is left out."""
-    early = fails & (spans.oldest(works) - 1)
-    gone = fails & -spans.newest(works) if not works & library.newest else 0
+    early = fails & release_sets.before(works)
+    gone = fails & -release_sets.newest(works) if not works & library.newest else 0
     holes = fails & ~early & ~gone
     if holes:
-        return spans.absence(library, gone=gone, holes=holes if gone else holes | early)
-    return spans.absence(library, new=works if early and not gone else 0, gone=gone)
+        return release_sets.absence(library, gone=gone, holes=holes if gone else holes | early)
+    return release_sets.absence(library, new=works if early and not gone else 0, gone=gone)
 
 
 def sentences(*parts: str | None) -> str:

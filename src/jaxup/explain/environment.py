@@ -10,9 +10,9 @@ from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 
 from jaxup import catalog
-from jaxup.catalog import spans
+from jaxup.catalog import release_sets
 from jaxup.catalog.facts import Releases
-from jaxup.catalog.walk import Name
+from jaxup.catalog.lookup import Name
 from jaxup.deps.companions import UNDECLARED_CAPS
 from jaxup.explain.causes import Cause
 from jaxup.explain.failures import Failure, library_of
@@ -75,7 +75,7 @@ def mixed_installation(name: Name, failure: Failure) -> Cause | None:
         return mismatch
     if not name.exists or not name.missing:
         return None
-    there = f"`{symbol}`, which exists only {spans.describe(library, name.exists)}"
+    there = f"`{symbol}`, which exists only {release_sets.describe(library, name.exists)}"
     summary = f"files of two releases of {raiser.package} are mixed: it uses its own {there}"
     fix = f"restart Python if it ran during the upgrade, or else reinstall {raiser.package}"
     return Cause("environment", library.name, symbol, summary, fix)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
-from jaxup.catalog import spans
+from jaxup.catalog import release_sets
 from jaxup.catalog.changes.call_kinds import CallChange, Keyword, Positions
 from jaxup.catalog.facts import Option, Releases
 from jaxup.catalog.parameters import Parameters
@@ -26,7 +26,7 @@ class Event(NamedTuple):
 def presence(library: Library, works: Releases, warns: Releases, missing: Releases) -> Iterator[Event]:
     """Releases that are in none of the sets are passed over."""
     previous = None
-    for one in spans.each(works | missing):
+    for one in release_sets.each(works | missing):
         state = "missing" if one & missing else "warns" if one & warns else "works"
         if previous == "missing" and state != "missing":
             yield Event(one, "back" if works & (one - 1) else "added")
@@ -44,7 +44,7 @@ def signature_events(
 ) -> Iterator[Event]:
     """With `breaking`, only the changes that a working call can run into."""
     in_order = sorted(
-        ((one, taken) for taken, on in versions for one in spans.each(on)), key=lambda pair: pair[0]
+        ((one, taken) for taken, on in versions for one in release_sets.each(on)), key=lambda pair: pair[0]
     )
     for (_, old), (one, new) in pairwise(in_order):
         if old is not new and not (breaking and takes_all_of(new, old)):
@@ -65,7 +65,7 @@ def call_events(library: Library, change: CallChange) -> Iterator[Event]:
         subject = f"passing `{change.old}`" if isinstance(change, Keyword) else f"omitting `{change.keyword}`"
     for version, what in (getattr(change, "warns", ""), "is deprecated"), (change.fails, "no longer works"):
         if version and (since := library.since(version)):
-            yield Event(spans.oldest(since), f"{subject} {what}: {fix_for_call(change)}")
+            yield Event(release_sets.oldest(since), f"{subject} {what}: {fix_for_call(change)}")
 
 
 def default_events(library: Library, option: Option) -> Iterator[Event]:
@@ -76,7 +76,7 @@ def default_events(library: Library, option: Option) -> Iterator[Event]:
 
 
 def _by_release(values: Mapping[str, Releases], among: Releases) -> Iterator[tuple[Releases, str]]:
-    return ((one, value) for value, on in values.items() for one in spans.each(on & among))
+    return ((one, value) for value, on in values.items() for one in release_sets.each(on & among))
 
 
 def _differences(old: Parameters, new: Parameters) -> Iterator[str]:

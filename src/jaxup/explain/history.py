@@ -11,10 +11,10 @@ from jaxup.catalog import members, option_values
 from jaxup.catalog.changes import changes_for
 from jaxup.catalog.changes.kinds import Move
 from jaxup.catalog.facts import Entry, Releases
+from jaxup.catalog.lookup import Name, is_private, union
 from jaxup.catalog.parameters import parameters
+from jaxup.catalog.release_sets import describe, newest, oldest
 from jaxup.catalog.signatures import signatures
-from jaxup.catalog.spans import describe, newest, oldest
-from jaxup.catalog.walk import Name, is_private, union
 from jaxup.explain import events
 from jaxup.explain.causes import Cause
 from jaxup.explain.events import Event

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from jaxup.catalog import spans
+from jaxup.catalog import release_sets
 from jaxup.explain.history import History
 from jaxup.explain.log_output import cause_json
 from jaxup.explain.sheet import Fact, Section, Sheet
@@ -16,8 +16,8 @@ _HINTS_SHOWN = 3
 
 def history_sheet(history: History, style: Style) -> Sheet:
     library = history.library
-    facts = [Fact("Works", spans.describe(library, history.works))]
-    facts += [Fact("Warns", spans.describe(library, history.warns))] if history.warns else []
+    facts = [Fact("Works", release_sets.describe(library, history.works))]
+    facts += [Fact("Warns", release_sets.describe(library, history.warns))] if history.warns else []
     if history.fix:
         has_ended = (history.missing | history.warns) & library.newest
         facts.append(Fact("Fix" if has_ended else "Better", history.fix))
@@ -27,11 +27,11 @@ def history_sheet(history: History, style: Style) -> Sheet:
     picture = timeline(library, library.all, rows, style) if history.missing | history.warns else ""
     sections = [Section(_title(history), facts, picture=picture)]
     if history.events:
-        changes = [Fact(spans.version(library, event.release), event.text) for event in history.events]
+        changes = [Fact(release_sets.version(library, event.release), event.text) for event in history.events]
         sections.append(Section("History", changes))
     if history.hints:
         hints = sorted(history.hints.items(), key=lambda pair: pair[1])[-_HINTS_SHOWN:]
-        said = [Fact(spans.version(library, spans.oldest(on)), text) for text, on in hints]
+        said = [Fact(release_sets.version(library, release_sets.oldest(on)), text) for text, on in hints]
         sections.append(Section(f"What {library.name} said", said))
     return Sheet(sections)
 
@@ -48,7 +48,7 @@ def history_json(history: History) -> dict[str, object]:
             "warns_on": library.names(history.warns),
             "missing_on": library.names(history.missing),
             "events": [
-                {"release": spans.version(library, event.release), "change": event.text}
+                {"release": release_sets.version(library, event.release), "change": event.text}
                 for event in history.events
             ],
             "hints": [{"releases": library.names(on), "text": text} for text, on in history.hints.items()],
@@ -73,7 +73,6 @@ def _title(history: History) -> str:
 def _notes(history: History) -> list[str]:
     library = history.library
     is_read = any(event.release & ~library.ran for event in history.events)
-    read = (
-        f"{library.name} {spans.phrase(library, library.all & ~library.ran)} were read from source, not run"
-    )
+    unrun = release_sets.phrase(library, library.all & ~library.ran)
+    read = f"{library.name} {unrun} were read from source, not run"
     return [*history.notes, *([read] if is_read else [])]

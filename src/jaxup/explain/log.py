@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from typing import BinaryIO, NamedTuple
 
-from jaxup.explain import behaviours, calls, environment, members, names, options
+from jaxup.explain import behaviours, call_errors, environment, members, names, options
 from jaxup.explain.causes import Cause
 from jaxup.explain.failures import Failure, failure_at, library_of
 from jaxup.explain.frames import Frame
@@ -20,8 +20,8 @@ _RECOGNISERS = (
     behaviours.changed_behaviour,
     names.hinted_name,
     members.missing_member,
-    calls.rejected_call,
-    calls.hinted_call,
+    call_errors.rejected_call,
+    call_errors.hinted_call,
     names.undefined_name,
     behaviours.dated_by_library,
 )

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 
 from jaxup import catalog
-from jaxup.analysis.classes import ARRAY, CONFIG, DEVICE, VARIABLE
-from jaxup.catalog import spans
+from jaxup.catalog import release_sets
+from jaxup.catalog.classes import ARRAY, CONFIG, DEVICE, VARIABLE
 from jaxup.catalog.members import history
 from jaxup.explain.causes import Cause, absence, between
 from jaxup.explain.failures import Failure
@@ -55,11 +55,11 @@ def member_cause(cls: str, name: str, *, called: bool = True, warns: bool = Fals
     entry = library.entry(cls)
     works = (entry.attribute if entry else library.all) & ~fails
     # Where the members were not measured, only what lies before a removal is known to work.
-    works &= library.ran | (spans.oldest(member.gone) - 1 if member.gone and not member.too_new else 0)
+    works &= library.ran | (release_sets.before(member.gone) if member.gone and not member.too_new else 0)
     is_call = member.written and member.written.is_method
     subject, told = f"`{member.symbol}{'()' if is_call else ''}`", absence(library, works, fails)
     if warns:
-        since = spans.label(library, spans.oldest(member.warns))
+        since = release_sets.label(library, release_sets.oldest(member.warns))
         told = f"is deprecated from {since}" + (f", and {told}" if member.gone else "")
     kind = "deprecated" if warns else "attribute"
     return between(kind, library, member.symbol, f"{subject} {told}", fix_for_member(member), works, fails)

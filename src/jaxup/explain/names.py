@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from importlib import import_module
 
 from jaxup import catalog
-from jaxup.catalog import spans
+from jaxup.catalog import release_sets
 from jaxup.catalog.changes.behaviours import only_raises
 from jaxup.catalog.facts import Entry, Releases
-from jaxup.catalog.walk import Name, is_private, union, walk
+from jaxup.catalog.lookup import Name, is_private, lookup, union
 from jaxup.explain.causes import Cause, absence, between
 from jaxup.explain.environment import mixed_installation, releases_for_python
 from jaxup.explain.failures import Failure
@@ -33,11 +33,11 @@ _LIKELIER_HOMES = ("itertools", "math", "functools", "typing", "operator")
 
 def missing_name(failure: Failure) -> Cause | None:
     if found := _ATTRIBUTE.search(failure.message):
-        name = walk(found[1], None, (found[2],))
+        name = lookup(found[1], None, (found[2],))
     elif found := _FROM.search(failure.message):
-        name = walk(found[2], found[1])
+        name = lookup(found[2], found[1])
     elif found := _MODULE.search(failure.message):
-        name = walk(found[1])
+        name = lookup(found[1])
     else:
         return None
     if name and (cause := mixed_installation(name, failure)):
@@ -54,21 +54,23 @@ def missing_name(failure: Failure) -> Cause | None:
     if not missing:
         return None
     whole = _completed(name, failure)
-    is_too_new = not missing & -spans.oldest(name.exists)
-    return name_cause(whole, whole.missing & (spans.oldest(whole.exists) - 1 if is_too_new else library.all))
+    is_too_new = not missing & release_sets.starting_at(name.exists)
+    return name_cause(
+        whole, whole.missing & (release_sets.before(whole.exists) if is_too_new else library.all)
+    )
 
 
 def name_cause(name: Name, fails: Releases) -> Cause:
     """For a name that exists in some releases, and is missing or deprecated in others."""
     library, works = name.library, name.works
-    if fails & -spans.newest(works) and (hollow := _hollow(name) & works) != works:
+    if fails & -release_sets.newest(works) and (hollow := _hollow(name) & works) != works:
         works, fails = works & ~hollow, fails | hollow
     subject = f"`{name.symbol}`{' is private and' if is_private(name.symbol) else ''}"
     if name.is_only_an_attribute(fails):
-        told = f"can't be imported as a module {spans.describe(library, fails)}"
+        told = f"can't be imported as a module {release_sets.describe(library, fails)}"
     else:
         told = absence(library, works, fails)
-    is_gone = bool(fails & -spans.oldest(works))
+    is_gone = bool(fails & release_sets.starting_at(works))
     fix = fix_for_name(name) if is_gone and not works & library.newest else ""
     kind = "removed" if is_gone else "too-new"
     return between(kind, library, name.symbol, f"{subject} {told}", fix, works, fails)
@@ -77,8 +79,8 @@ def name_cause(name: Name, fails: Releases) -> Cause:
 def deprecation_cause(name: Name) -> Cause:
     library = name.library
     warns = _warning_releases(name)
-    gone = name.missing & -spans.oldest(warns)
-    summary = f"`{name.symbol}` is deprecated from {spans.label(library, spans.oldest(warns))}"
+    gone = name.missing & release_sets.starting_at(warns)
+    summary = f"`{name.symbol}` is deprecated from {release_sets.label(library, release_sets.oldest(warns))}"
     summary += f", and {absence(library, name.exists, gone)}" if gone else ""
     return between("deprecated", library, name.symbol, summary, fix_for_name(name), name.exists, gone)
 
@@ -107,7 +109,7 @@ def hinted_name(failure: Failure) -> Cause | None:
 def undefined_name(failure: Failure) -> Cause | None:
     """A name that `from jax.numpy import *` no longer binds."""
     found = _UNDEFINED.match(failure.message)
-    name = found and walk(_STARRED, found[1], (), True)
+    name = found and lookup(_STARRED, found[1], (), True)
     if (
         not found
         or not name
@@ -159,7 +161,7 @@ def _hollow(name: Name) -> Releases:
         return raising
     children = (entry for module in name.steps[-1].modules for entry in _public_children(name, module))
     offering = union(entry.from_import & ~entry.leaked for entry in children)
-    return library.all & -(spans.newest(offering) << 1) if offering else 0
+    return library.all & release_sets.after(offering) if offering else 0
 
 
 def _public_children(name: Name, module: str) -> Iterator[Entry]:
@@ -173,17 +175,17 @@ def _completed(name: Name, failure: Failure) -> Name:
     whole = None
     if last.access == "attribute":
         found = re.search(rf"\w\.({short}(?:\.\w+){{1,6}})", source)
-        whole = walk(module, None, tuple(found[1].split("."))) if found else None
+        whole = lookup(module, None, tuple(found[1].split("."))) if found else None
         whole = whole and whole._replace(rest=())
     elif found := re.fullmatch(rf"from ({re.escape(name.symbol)}[\w.]*) import (.+?) *(?:#.*)?", source):
-        wanted = [walk(found[1], member) for member in re.findall(r"(?:^|[,(]) *(\w+)", found[2])]
+        wanted = [lookup(found[1], member) for member in re.findall(r"(?:^|[,(]) *(\w+)", found[2])]
         # Of several names, the one that went first sets the pin.
         whole = min((each for each in wanted if each and each.exists), key=_last_release, default=None)
     return whole if whole and whole.works else name
 
 
 def _last_release(name: Name) -> Releases:
-    return spans.newest(name.exists)
+    return release_sets.newest(name.exists)
 
 
 def _not_imported(name: Name, unloaded: Releases) -> Cause | None:
@@ -193,7 +195,8 @@ def _not_imported(name: Name, unloaded: Releases) -> Cause | None:
         return None
     fix = f"add `import {name.symbol}`"
     if not loaded:
-        summary = f"`{name.symbol}` needs an import of its own, and {spans.absence(library, new=name.exists)}"
+        absence = release_sets.absence(library, new=name.exists)
+        summary = f"`{name.symbol}` needs an import of its own, and {absence}"
         return Cause("not-imported", library.name, name.symbol, summary, fix)
-    summary = f"`{name.symbol}` needs an import of its own {spans.describe(library, unloaded)}"
+    summary = f"`{name.symbol}` needs an import of its own {release_sets.describe(library, unloaded)}"
     return between("not-imported", library, name.symbol, summary, fix, loaded, unloaded | name.missing)

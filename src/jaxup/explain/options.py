@@ -6,7 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from jaxup import catalog
-from jaxup.catalog import option_values, spans
+from jaxup.catalog import option_values, release_sets
 from jaxup.catalog.changes.options import Renamed, Respelled, Settled
 from jaxup.explain.causes import Cause, absence, between
 from jaxup.explain.failures import Failure
@@ -59,8 +59,8 @@ def _deprecation(message: str) -> Cause | None:
     for library in catalog.libraries():
         for option, facts in library.options().items():
             if message in facts.messages and facts.warns:
-                gone = option_values.lacking(library, option) & -spans.oldest(facts.warns)
-                since = spans.label(library, spans.oldest(facts.warns))
+                gone = option_values.lacking(library, option) & release_sets.starting_at(facts.warns)
+                since = release_sets.label(library, release_sets.oldest(facts.warns))
                 summary = f"the option `{option}` is deprecated from {since}"
                 return between(
                     "deprecated", library, option, summary, fix_for_option(option), facts.known, gone
@@ -76,7 +76,7 @@ def _rejected_value(library: Library, option: str, value: str) -> Cause | None:
     if not rejecting or not (new or option_values.is_path(value)):
         return None
     works = option_values.facts(library, option).known & ~rejecting
-    summary = f"the option `{option}` rejects `{value}` {spans.describe(library, rejecting)}"
+    summary = f"the option `{option}` rejects `{value}` {release_sets.describe(library, rejecting)}"
     return between(
         "config-option", library, option, summary, f"write `{new or f'str({value})'}`", works, rejecting
     )

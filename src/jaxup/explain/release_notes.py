@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from jaxup.catalog import members, option_values, spans
+from jaxup.catalog import members, option_values, release_sets
 from jaxup.catalog.changes import changes_for
 from jaxup.catalog.changes.behaviours import BEHAVIOURS
-from jaxup.catalog.changes.calls import call_changes
+from jaxup.catalog.changes.call_tables import call_changes
 from jaxup.catalog.facts import Entry, Releases
+from jaxup.catalog.lookup import is_private
 from jaxup.catalog.parameters import parameters
-from jaxup.catalog.walk import is_private
 from jaxup.explain import events
 from jaxup.explain.options import fix_for_option
 from jaxup.explain.replacements import fix_for_member, own_fix_for_name
@@ -50,7 +50,7 @@ def release_notes(library: Library) -> Iterator[Note]:
     yield from _of_options(library)
     for each in BEHAVIOURS:
         if each.library == library.name:
-            release = spans.oldest(library.since(each.first or each.warns))
+            release = release_sets.oldest(library.since(each.first or each.warns))
             yield Note(release, "behaviour", each.symbol, f"{each.summary}; {each.advice}")
 
 
@@ -58,15 +58,15 @@ def _of_name(library: Library, dotted: str, entry: Entry) -> Iterator[Note]:
     parent = library.entry(dotted.rpartition(".")[0]) or Entry()
     there = (entry.from_import | entry.importable) & parent.importable
     offered = there & ~entry.leaked
-    if not offered & spans.newest(there):
+    if not offered & release_sets.newest(there):
         return
     if len(entry.signature) > 1:
         versions = [(parameters(signature), on & offered) for signature, on in entry.signature.items()]
         for event in events.signature_events(versions, breaking=True):
             yield Note(event.release, "signature", dotted, event.text)
     # A module that goes stands for its members.
-    gone = (spans.newest(there) << 1) & parent.importable & ~parent.opaque
-    warned = spans.oldest(entry.warns & ~parent.warns)
+    gone = (release_sets.next_after(there)) & parent.importable & ~parent.opaque
+    warned = release_sets.oldest(entry.warns & ~parent.warns)
     if gone or warned:
         # Finding a twin takes a search of the whole catalog, and few would use the answer.
         name = walked(dotted) if changes_for(dotted) or not is_unstable(dotted) else None
@@ -80,18 +80,18 @@ def _of_members(library: Library) -> Iterator[Note]:
         if member.written:
             symbol = member.symbol + "()" * member.written.is_method
             if member.gone:
-                yield Note(spans.oldest(member.gone), "removed", symbol, fix_for_member(member))
+                yield Note(release_sets.oldest(member.gone), "removed", symbol, fix_for_member(member))
             if member.warns:
-                yield Note(spans.oldest(member.warns), "deprecated", symbol, fix_for_member(member))
+                yield Note(release_sets.oldest(member.warns), "deprecated", symbol, fix_for_member(member))
 
 
 def _of_options(library: Library) -> Iterator[Note]:
     for name, option in library.options().items():
-        gone = (spans.newest(option.known) << 1) & option_values.lacking(library, name)
+        gone = (release_sets.next_after(option.known)) & option_values.lacking(library, name)
         fix = fix_for_option(name)
         if gone:
             yield Note(gone, "option", name, f"removed{fix and '; '}{fix}")
         if option.warns:
-            yield Note(spans.oldest(option.warns), "option", name, "deprecated")
+            yield Note(release_sets.oldest(option.warns), "option", name, "deprecated")
         for event in events.default_events(library, option):
             yield Note(event.release, "option", name, event.text)

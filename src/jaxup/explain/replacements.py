@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from jaxup.catalog import spans
+from jaxup.catalog import release_sets
 from jaxup.catalog.changes.call_kinds import DROP, CallChange, Keyword, Required
 from jaxup.catalog.changes.kinds import PRIVATE_WILL_DO, Advice, Move
 from jaxup.catalog.facts import Releases
+from jaxup.catalog.lookup import Name
 from jaxup.catalog.members import History
 from jaxup.catalog.parameters import parameters
 from jaxup.catalog.successors import advice_for, successors
-from jaxup.catalog.walk import Name
 from jaxup.explain.causes import sentences
 from jaxup.explain.spelling import names_in
 
@@ -70,7 +70,7 @@ def _fix(found: list[Replacement], advice: str) -> str:
 
 
 def _from_its_end(name: Name) -> Releases:
-    return name.library.all & -spans.newest(name.holds_on or name.exists)
+    return name.library.all & -release_sets.newest(name.holds_on or name.exists)
 
 
 def _lasting(name: Name) -> Iterator[tuple[Releases, Replacement]]:
@@ -102,12 +102,12 @@ def _lasting(name: Name) -> Iterator[tuple[Releases, Replacement]]:
 def _last_stretch(library: Library, names: Iterable[Name]) -> Releases:
     holds = library.all
     for name in names:
-        holds &= spans.overlapping(name.holds_on, library.newest)
+        holds &= release_sets.overlapping(name.holds_on, library.newest)
     return holds
 
 
 def _floor(library: Library, holds: Releases) -> str | None:
-    return None if holds & 1 else spans.label(library, spans.oldest(holds)).replace(" ", ">=")
+    return None if holds & 1 else release_sets.label(library, release_sets.oldest(holds)).replace(" ", ">=")
 
 
 def fix_for_member(member: History) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from jaxup import catalog
 from jaxup.catalog.facts import Entry
-from jaxup.catalog.walk import Name, is_private, walk, walk_attributes
+from jaxup.catalog.lookup import Name, is_private, lookup, lookup_dotted
 
 _USUAL = {
     "jnp": "jax.numpy",
@@ -38,10 +38,10 @@ def expanded(written: str) -> str:
 
 def walked(dotted: str) -> Name | None:
     """Through the longest module that can be imported, since an attribute may hide it."""
-    name = walk_attributes(dotted)
+    name = lookup_dotted(dotted)
     if name and name.rest and (entry := name.library.entry(dotted)) and entry.from_import:
         module, _, member = dotted.rpartition(".")
-        return walk(module, member)
+        return lookup(module, member)
     return name
 
 

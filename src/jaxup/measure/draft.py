@@ -7,11 +7,11 @@ from collections import defaultdict
 from functools import cache
 from pathlib import Path
 
+from jaxup.catalog.aliases import RUNTIME
 from jaxup.catalog.facts import Releases
+from jaxup.catalog.lookup import is_private
 from jaxup.catalog.table import END, FORMAT, OBJECT, Table, dotted_name
-from jaxup.catalog.twins import RUNTIME
 from jaxup.catalog.versions import version_key
-from jaxup.catalog.walk import is_private
 from jaxup.measure.cache import replace_file
 from jaxup.measure.interpretation import Fact, facts
 from jaxup.measure.libraries import recipe

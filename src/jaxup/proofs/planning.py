@@ -7,15 +7,14 @@ from functools import cache
 from typing import NamedTuple
 
 from jaxup import catalog, rules
-from jaxup.analysis import reach
-from jaxup.analysis.project import Project
-from jaxup.catalog import Library, spans
+from jaxup.catalog import Library, reach, release_sets
 from jaxup.catalog.facts import Releases
 from jaxup.engine.checker import Checker
-from jaxup.engine.files import Job
+from jaxup.engine.files import FileJob
 from jaxup.errors import JaxupError
 from jaxup.proofs.claims import Claim, script
 from jaxup.proofs.old_releases import JAX_UNDER
+from jaxup.semantic.project import Project
 
 
 class Release(NamedTuple):
@@ -52,7 +51,7 @@ class Proof(NamedTuple):
         if not (self.after and self.claim.errors):
             return ()
         library = self.claim.library
-        last = Release(library.name, spans.version(library, self.claim.changed & library.ran))
+        last = Release(library.name, release_sets.version(library, self.claim.changed & library.ran))
         return self.after, self.after._replace(release=last)
 
 
@@ -63,7 +62,7 @@ def plan(claim: Claim) -> Proof:
         raise JaxupError("it has no example that sets `result`")
 
     def trial(release: Releases, code: str) -> Trial:
-        return Trial(Release(library.name, spans.version(library, release)), code, claim.isolated)
+        return Trial(Release(library.name, release_sets.version(library, release)), code, claim.isolated)
 
     last = _last_working(claim)
     changed = claim.changed & library.ran & -last
@@ -72,7 +71,9 @@ def plan(claim: Claim) -> Proof:
     if (
         changed
         and claim.is_reported
-        and not _job(library, last | spans.oldest(changed)).check(text.encode(), validate=True).findings
+        and not _job(library, last | release_sets.oldest(changed))
+        .check(text.encode(), validate=True)
+        .findings
     ):
         raise JaxupError("jaxup reports nothing in its example")
     meant_for = _rewrites(claim, text)
@@ -81,23 +82,26 @@ def plan(claim: Claim) -> Proof:
     rewritten = (
         trial(end, code)
         for code, on in meant_for.items()
-        for end in sorted({spans.oldest(on), spans.newest(on)})
+        for end in sorted({release_sets.oldest(on), release_sets.newest(on)})
     )
     return Proof(
-        claim, trial(last, text), trial(spans.oldest(changed), text) if changed else None, (*rewritten,)
+        claim,
+        trial(last, text),
+        trial(release_sets.oldest(changed), text) if changed else None,
+        (*rewritten,),
     )
 
 
 def release_before(claim: Claim) -> Release:
-    return Release(claim.library.name, spans.version(claim.library, _last_working(claim)))
+    return Release(claim.library.name, release_sets.version(claim.library, _last_working(claim)))
 
 
 def _last_working(claim: Claim) -> Releases:
     library = claim.library
     old = library.such_that(lambda version: Release(library.name, version).is_old)
     # A name may come back, as something else.
-    works = claim.works & (spans.newest(claim.changed) - 1)
-    if last := spans.newest(works & library.ran) or spans.newest(works & old):
+    works = claim.works & (release_sets.newest(claim.changed) - 1)
+    if last := release_sets.newest(works & library.ran) or release_sets.newest(works & old):
         return last
     raise JaxupError("no release on which its example works can be run")
 
@@ -125,18 +129,21 @@ def _rewrites(claim: Claim, text: str) -> dict[str, Releases]:
 
 @cache
 def _targets(library: Library) -> list[Releases]:
-    each = list(spans.each(library.ran))
+    each = list(release_sets.each(library.ran))
     return [*each, *(library.ran & -release for release in each[:-1])]
 
 
 @cache
-def _job(library: Library, releases: Releases) -> Job:
+def _job(library: Library, releases: Releases) -> FileJob:
     """The other libraries' target is what the first and last of these releases were measured with."""
     sets = [(library, releases)]
-    ends = [library.requires(spans.version(library, end)) for end in (spans.oldest(releases), releases)]
+    ends = [
+        library.requires(release_sets.version(library, end))
+        for end in (release_sets.oldest(releases), releases)
+    ]
     for other in catalog.libraries():
         if other is not library:
             versions = {end.measured_with.get(other.name) for end in ends} - {None}
             sets.append((other, sum(other.matching(f"=={one}") for one in versions) or other.newest))
     path = os.path.join(os.path.abspath(os.sep), "no-such-project", "example.py")
-    return Job(path, Checker(reach.of_all(sets), rules.NAMES), Project())
+    return FileJob(path, Checker(reach.of_all(sets), rules.NAMES), Project())

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from jaxup.catalog import spans
+from jaxup.catalog import release_sets
 from jaxup.findings import Finding, Report, Severity
 from jaxup.report.command import Command
 from jaxup.report.terminal import listed, plural
@@ -84,7 +84,7 @@ def shown_targets(report: Report) -> list[Target]:
 
 def target_phrase(target: Target) -> str:
     """`jax 0.4.38 to 0.5.3, 0.6.1`."""
-    return f"{target.library.name} {spans.phrase(target.library, target.releases)}"
+    return f"{target.library.name} {release_sets.phrase(target.library, target.releases)}"
 
 
 def outcome(report: Report) -> str:

@@ -12,14 +12,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from jaxup.analysis.reach import Reach
-from jaxup.analysis.uses import Use
-from jaxup.catalog import spans
+from jaxup.catalog import release_sets
 from jaxup.catalog.facts import Releases
-from jaxup.catalog.walk import Name, Step, is_private
-from jaxup.rewrite.remedies import remedy_for
-from jaxup.rules.naming import is_provided_for, name_rule, problem
-from jaxup.rules.rule import Problem
+from jaxup.catalog.lookup import Name, Step, is_private
+from jaxup.catalog.reach import Reach
+from jaxup.fixes.remedies import remedy_for
+from jaxup.rules.name_rule import is_provided_for, name_rule, problem
+from jaxup.rules.rule import Diagnostic
+from jaxup.semantic.uses import Use
 
 
 def _leak(written: Sequence[Step]) -> Step | None:
@@ -31,15 +31,15 @@ def _concern(name: Name, written: Sequence[Step]) -> Releases:
     return name.library.all if _leak(written) and (name.exists or not name.steps[-1].missing) else 0
 
 
-def _judge(use: Use, releases: Releases, target: Reach) -> Problem | None:
+def _judge(use: Use, releases: Releases, target: Reach) -> Diagnostic | None:
     leak, library = _leak(use.written), use.name.library
     failing = use.missing & releases
     if leak is None or (failing and is_provided_for(use)):
         return None
     parent, _, short = leak.dotted.rpartition(".")
     message = f"`{leak.dotted}` is no API, but only `{parent}`'s own import of `{short}`"
-    if absent := spans.overlapping(leak.missing, failing | library.newest):
-        message += f", and fails {spans.describe(library, absent)}"
+    if absent := release_sets.overlapping(leak.missing, failing | library.newest):
+        message += f", and fails {release_sets.describe(library, absent)}"
     return problem("accidental", use, message, failing, remedy_for(use, target))
 
 

@@ -23,22 +23,22 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
-from jaxup.analysis.reach import Reach
-from jaxup.rules.rule import Problem, Rule
+from jaxup.catalog.reach import Reach
+from jaxup.rules.rule import Diagnostic, Rule
 
 if TYPE_CHECKING:
-    from jaxup.analysis.member_screen import MemberScreen
-    from jaxup.analysis.module import Module
+    from jaxup.semantic.member_screen import MemberScreen
+    from jaxup.semantic.module import SemanticModel
 
 
 @cache
 def _screen(target: Reach) -> MemberScreen:
-    from jaxup.analysis.member_screen import MemberScreen
+    from jaxup.semantic.member_screen import MemberScreen
 
     return MemberScreen(target)
 
 
-def _scan(module: Module, target: Reach) -> Iterator[Problem]:
+def _scan(module: SemanticModel, target: Reach) -> Iterator[Diagnostic]:
     for offset in _screen(target).sites(module):
         from jaxup.rules.member_faults import problem_at
 

@@ -4,49 +4,51 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from jaxup.analysis import verdicts
-from jaxup.analysis.calls import Call, call_through
-from jaxup.analysis.reach import Reach, releases_in
-from jaxup.analysis.syntax import text
-from jaxup.analysis.uses import Use
-from jaxup.analysis.verdicts import Faults, Verdict
-from jaxup.catalog import spans
+from jaxup.catalog import release_sets
 from jaxup.catalog.facts import Releases
-from jaxup.catalog.signatures import Signatures, lender, signatures
-from jaxup.catalog.walk import union
+from jaxup.catalog.lookup import union
+from jaxup.catalog.reach import Reach, releases_in
+from jaxup.catalog.signatures import Signatures, original_name, signatures
+from jaxup.fixes.call_arguments import Callees, fix_call
+from jaxup.fixes.hazards import ambiguity
+from jaxup.fixes.plan import Declined, Plan, Remedy, not_fixed
 from jaxup.report.terminal import listed
-from jaxup.rewrite.calls import Callees, mend_call
-from jaxup.rewrite.hazards import ambiguity
-from jaxup.rewrite.plan import Declined, Plan, Remedy, not_fixed
-from jaxup.rules.naming import problem
-from jaxup.rules.rule import Problem
+from jaxup.rules.name_rule import problem
+from jaxup.rules.rule import Diagnostic
+from jaxup.semantic import call_checks
+from jaxup.semantic.call_checks import CallCheck, Faults
+from jaxup.semantic.calls import Call, call_through
+from jaxup.semantic.uses import Use
+from jaxup.source.syntax import text
 
 _ERRORS = {
-    verdicts.UNEXPECTED: "takes no {}",
-    verdicts.NAMED: "takes {} only by position",
-    verdicts.REPEATED: "gets {} twice",
-    verdicts.SURPLUS: "takes {}",
-    verdicts.MISSING: "requires {}",
+    call_checks.UNEXPECTED: "takes no {}",
+    call_checks.NAMED: "takes {} only by position",
+    call_checks.REPEATED: "gets {} twice",
+    call_checks.SURPLUS: "takes {}",
+    call_checks.MISSING: "requires {}",
 }
 _WARNINGS = {
-    verdicts.UNEXPECTED: "passing {} to",
-    verdicts.NAMED: "passing {} by keyword to",
-    verdicts.SURPLUS: "passing more than {} to",
+    call_checks.UNEXPECTED: "passing {} to",
+    call_checks.NAMED: "passing {} by keyword to",
+    call_checks.SURPLUS: "passing more than {} to",
 }
 
 
-def problems_of_call(use: Use, callee: Signatures, target: Reach) -> Iterator[Problem]:
+def problems_of_call(use: Use, callee: Signatures, target: Reach) -> Iterator[Diagnostic]:
     call = call_through(use.module, use.node) if use.when != "never" else None
     if call is None:
         return
-    verdict = Verdict(callee, call.arguments, partial=call.is_partial)
+    verdict = CallCheck(callee, call.arguments, partial=call.is_partial)
     is_own = callee.library is use.name.library
     reached = use.reached_on(target) if is_own else releases_in(use.reach & target, callee.library)
     rivals, is_certain = _rivals(use, callee, target) if verdict.failing | verdict.warning else ([], True)
     # A call that suits one arm of a fallback was meant as it stands, even if the other never took it.
-    is_meant = any(Verdict(rival, call.arguments, partial=call.is_partial).clean for rival, _ in rivals)
+    is_meant = any(CallCheck(rival, call.arguments, partial=call.is_partial).clean for rival, _ in rivals)
     certain_errors = verdict.changed_errors()
-    certain_errors |= {f: on for f, on in verdict.errors.items() if is_meant and f[0] == verdicts.UNEXPECTED}
+    certain_errors |= {
+        f: on for f, on in verdict.errors.items() if is_meant and f[0] == call_checks.UNEXPECTED
+    }
     errors = {fault: on for fault, on in certain_errors.items() if on & reached}
     warnings = {
         fault: on
@@ -82,7 +84,7 @@ def _passes_on(use: Use, call: Call, callee: Signatures, keyword: str) -> bool:
     if entry is None or not entry.harmless or argument is None:
         return False
     variable = text(argument.value).partition(".")[0]
-    bindings = use.module.scopes.reaching(variable, use.lineage) if variable.isidentifier() else []
+    bindings = use.module.scopes.reaching(variable, use.ancestors) if variable.isidentifier() else []
     is_plain = argument.value.type in ("identifier", "attribute")
     return is_plain and any(binding.kind == "parameter" for binding in bindings)
 
@@ -94,7 +96,7 @@ def _is_provided_for(use: Use) -> bool:
 
 def _span(use: Use, call: Call, faults: Faults) -> tuple[int, int]:
     """The first argument at fault; the function if none is."""
-    about = {about for kind, about in faults if kind != verdicts.MISSING}
+    about = {about for kind, about in faults if kind != call_checks.MISSING}
     for index, argument in enumerate(call.arguments):
         if argument.keyword in about or (argument.kind == "positional" and str(index) in about):
             return argument.label.byte_range
@@ -103,7 +105,7 @@ def _span(use: Use, call: Call, faults: Faults) -> tuple[int, int]:
 
 def _subjects(kind: str, faults: Faults, conjunction: str) -> str:
     subjects = [about for other, about in faults if other == kind]
-    if kind != verdicts.SURPLUS:
+    if kind != call_checks.SURPLUS:
         return listed([f"`{about}`" for about in subjects], conjunction)
     most = min(map(int, subjects))
     return f"{most or 'no'} positional argument{'' if most == 1 else 's'}"
@@ -115,9 +117,9 @@ def _when(callee: Signatures, releases: Releases, reached: Releases) -> str:
     if releases == known:
         return "in any release"
     others = known & ~releases
-    for gap in spans.runs(library.all & ~known):
+    for gap in release_sets.runs(library.all & ~known):
         releases |= 0 if (gap << 1 | gap >> 1) & others else gap
-    return spans.describe(library, spans.overlapping(releases, reached))
+    return release_sets.describe(library, release_sets.overlapping(releases, reached))
 
 
 def _error_message(callee: Signatures, errors: Faults, reached: Releases) -> str:
@@ -126,19 +128,19 @@ def _error_message(callee: Signatures, errors: Faults, reached: Releases) -> str
     for kind, wording in _ERRORS.items():
         for releases in dict.fromkeys(on for (other, _), on in errors.items() if other == kind):
             alike = {fault: on for fault, on in errors.items() if on == releases}
-            subjects = _subjects(kind, alike, "or" if kind == verdicts.UNEXPECTED else "and")
-            limit = "only " if kind == verdicts.SURPLUS and not subjects.startswith("no ") else ""
+            subjects = _subjects(kind, alike, "or" if kind == call_checks.UNEXPECTED else "and")
+            limit = "only " if kind == call_checks.SURPLUS and not subjects.startswith("no ") else ""
             clauses.append(f"{wording.format(limit + subjects)} {_when(callee, releases, reached)}")
     return f"`{callee.symbol}` {', and '.join(clauses)}"
 
 
-def _warning_message(callee: Signatures, warnings: Faults, verdict: Verdict) -> str:
+def _warning_message(callee: Signatures, warnings: Faults, verdict: CallCheck) -> str:
     library, kind = callee.library, next(iter(warnings))[0]
     warning = union(on for (other, _), on in warnings.items() if other == kind)
-    failing = spans.oldest(verdict.failing & -spans.newest(warning))
-    end = f", and fails from {spans.label(library, failing)}" if failing else ""
+    failing = release_sets.oldest(verdict.failing & -release_sets.newest(warning))
+    end = f", and fails from {release_sets.label(library, failing)}" if failing else ""
     about = next(iter(warnings))[1]
-    entry = callee.positions if kind == verdicts.SURPLUS else callee.keywords[about]
+    entry = callee.positions if kind == call_checks.SURPLUS else callee.keywords[about]
     assert entry is not None
     start = entry.warns
     passing = _WARNINGS[kind].format(_subjects(kind, warnings, "or"))
@@ -151,7 +153,7 @@ def _rivals(use: Use, callee: Signatures, target: Reach) -> tuple[Callees, bool]
     rivals, is_certain = [], use.certain
     for reference in use.module.resolver.meaning(use.node).references:
         name = reference.name()
-        other = name and signatures(lender(name))
+        other = name and signatures(original_name(name))
         releases = releases_in(reference.reach & reach, callee.library)
         if other and other is not callee and other.library is callee.library:
             rivals.append((other, releases))
@@ -160,12 +162,16 @@ def _rivals(use: Use, callee: Signatures, target: Reach) -> tuple[Callees, bool]
     return rivals, is_certain
 
 
-def _remedy(use: Use, call: Call, callees: Callees, verdict: Verdict, bad: Releases, target: Reach) -> Remedy:
+def _remedy(
+    use: Use, call: Call, callees: Callees, verdict: CallCheck, bad: Releases, target: Reach
+) -> Remedy:
     callee = callees[0][0]
     fitting = verdict.clean or callee.known & ~verdict.failing
-    written_for = spans.newest(fitting & (spans.newest(bad) - 1)) or spans.oldest(fitting)
-    remedy = mend_call(use, call, callee.on(written_for), callees, target)
+    written_for = release_sets.newest(fitting & (release_sets.newest(bad) - 1)) or release_sets.oldest(
+        fitting
+    )
+    remedy = fix_call(use, call, callee.on(written_for), callees, target)
     if isinstance(remedy, Plan) and not remedy.assumes and any(verdict.shifts(fitting)):
-        release = spans.label(callee.library, written_for)
+        release = release_sets.label(callee.library, written_for)
         return remedy._replace(assumes=f"the positions are those of {release}")
     return remedy

@@ -22,14 +22,14 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from jaxup import catalog
-from jaxup.analysis.reach import Reach, releases_in
-from jaxup.catalog import spans
-from jaxup.catalog.walk import Name
-from jaxup.rules.rule import Problem, Rule, TextTest, always
+from jaxup.catalog import release_sets
+from jaxup.catalog.lookup import Name
+from jaxup.catalog.reach import Reach, releases_in
+from jaxup.rules.rule import Diagnostic, Rule, TextTest, always
 
 if TYPE_CHECKING:
-    from jaxup.analysis.module import Module
-    from jaxup.analysis.uses import Use
+    from jaxup.semantic.module import SemanticModel
+    from jaxup.semantic.uses import Use
 
 _PLAIN_UPDATE = rb"""\(\s*["'](\w+)["']\s*,\s*([^()#\n,]*?)[\s,]*\)"""
 _VARIABLE = rb"""JAX_[A-Z0-9_]+(?=["'=])"""
@@ -69,7 +69,7 @@ def _watch(name: Name, first_written: int, target: Reach) -> TextTest | None:
     return may_be_at_fault
 
 
-def _check(use: Use, target: Reach) -> Iterator[Problem]:
+def _check(use: Use, target: Reach) -> Iterator[Diagnostic]:
     members = _members(use.name) if use.form == "expression" else None
     if members is not None and use.when != "never":
         from jaxup.rules.option_faults import problems_of_use
@@ -77,13 +77,13 @@ def _check(use: Use, target: Reach) -> Iterator[Problem]:
         yield from problems_of_use(use, members, target)
 
 
-def _scan(module: Module, target: Reach) -> Iterator[Problem]:
+def _scan(module: SemanticModel, target: Reach) -> Iterator[Diagnostic]:
     if b"JAX_" not in module.code:
         return
     jax = catalog.library("jax")
     for variable in re.finditer(_VARIABLE, module.code):
         option = jax.option(variable[0].decode().lower())
-        if option and releases_in(target, jax) & spans.lacking_later(jax, option.known):
+        if option and releases_in(target, jax) & release_sets.lacking_later(jax, option.known):
             from jaxup.rules.option_faults import problems_of_variable
 
             yield from problems_of_variable(module, variable.start(), jax, target)

@@ -22,17 +22,17 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from jaxup import catalog
-from jaxup.analysis.lexical import line_end, line_start, occurrences
-from jaxup.analysis.reach import Reach
-from jaxup.analysis.syntax import field, lineage, text
-from jaxup.analysis.timing import when
-from jaxup.catalog import spans
-from jaxup.rules.rule import Problem, Rule
+from jaxup.catalog import release_sets
+from jaxup.catalog.reach import Reach
+from jaxup.rules.rule import Diagnostic, Rule
+from jaxup.semantic.execution import when
+from jaxup.source.lexical import line_end, line_start, occurrences
+from jaxup.source.syntax import ancestors, field, text
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from jaxup.analysis.module import Module
+    from jaxup.semantic.module import SemanticModel
 
 _CHOICES = frozenset({"if_statement", "elif_clause", "conditional_expression"})
 _OWNER = rb"(\w+)[\w.]*\Z"
@@ -40,7 +40,7 @@ _ASKED = rb"hasattr\(\s*(\w+)"
 _TRIED = rb"try:\s*(?:#.*\n\s*)*(?:from |import |\w+ = )(\w+)"
 
 
-def _scan(module: Module, target: Reach) -> Iterator[Problem]:
+def _scan(module: SemanticModel, target: Reach) -> Iterator[Diagnostic]:
     if not module.imported.libraries or module.is_stub:
         return
     seen = set()
@@ -50,7 +50,7 @@ def _scan(module: Module, target: Reach) -> Iterator[Problem]:
             yield from _problems(module, node, target)
 
 
-def _candidates(module: Module) -> Iterator[Node]:
+def _candidates(module: SemanticModel) -> Iterator[Node]:
     code, variables = module.code, module.imported.libraries
     at_test = [asked.start() for asked in re.finditer(_ASKED, code) if asked[1].decode() in variables]
     for version in re.finditer(rb"__version(?:_info)?__", code):
@@ -59,7 +59,9 @@ def _candidates(module: Module) -> Iterator[Node]:
     seen = set(at_test)
     while at_test:
         offset = at_test.pop()
-        nodes = lineage(module.outline.node_at(offset)) if module.outline.regions.at(offset) == "code" else []
+        nodes = (
+            ancestors(module.outline.node_at(offset)) if module.outline.regions.at(offset) == "code" else []
+        )
         holder = next((node for node in nodes if node.type in (*_CHOICES, "assignment", "block")), None)
         if holder is not None and holder.type in _CHOICES:
             yield holder
@@ -81,13 +83,13 @@ def _may_be_tested(code: bytes, offset: int) -> bool:
     return any(word in line for word in (b"if ", b"<", b">", b"and ", b"or ", b"not "))
 
 
-def _problems(module: Module, node: Node, target: Reach) -> Iterator[Problem]:
-    from jaxup.analysis.branches import condition_of, settled
+def _problems(module: SemanticModel, node: Node, target: Reach) -> Iterator[Diagnostic]:
+    from jaxup.semantic.branches import condition_of, settled
 
     branch = settled(module, node, target)
     if branch is None:
         return
-    from jaxup.rewrite.branches import without_dead_branch
+    from jaxup.fixes.branches import without_dead_branch
 
     library = branch.library
     if node.type == "try_statement":
@@ -97,9 +99,11 @@ def _problems(module: Module, node: Node, target: Reach) -> Iterator[Problem]:
         )
     else:
         span, fact = condition_of(node).byte_range, f"this test is always {str(branch.outcome).lower()}"
-    message = f"{fact} from {spans.label(library, branch.since)}"
+    message = f"{fact} from {release_sets.label(library, branch.since)}"
     remedy = without_dead_branch(module.code, branch)
-    yield Problem("dead-branch", "note", span, library, library.name, message, 0, when(module, node), remedy)
+    yield Diagnostic(
+        "dead-branch", "note", span, library, library.name, message, 0, when(module, node), remedy
+    )
 
 
 RULE = Rule("dead-branch", __doc__, scan=_scan)

@@ -12,28 +12,28 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from jaxup.analysis.reach import Reach
-from jaxup.analysis.uses import Use
-from jaxup.catalog import spans
+from jaxup.catalog import release_sets
 from jaxup.catalog.facts import Releases
-from jaxup.catalog.walk import Name, Step, union
-from jaxup.rewrite.remedies import remedy_for
-from jaxup.rules.naming import end_of, name_rule, problem
-from jaxup.rules.rule import Problem
+from jaxup.catalog.lookup import Name, Step, union
+from jaxup.catalog.reach import Reach
+from jaxup.fixes.remedies import remedy_for
+from jaxup.rules.name_rule import end_of, name_rule, problem
+from jaxup.rules.rule import Diagnostic
+from jaxup.semantic.uses import Use
 
 
 def _concern(name: Name, written: Sequence[Step]) -> Releases:
     return union(step.warns for step in written) & ~name.missing
 
 
-def _judge(use: Use, releases: Releases, target: Reach) -> Problem:
+def _judge(use: Use, releases: Releases, target: Reach) -> Diagnostic:
     name, library = use.name, use.name.library
-    warning = spans.overlapping(name.warns, releases)
+    warning = release_sets.overlapping(name.warns, releases)
     # A deprecation that was taken back is told as a stretch.
     if warning << 1 & ~warning & name.works:
-        since = spans.describe(library, warning)
+        since = release_sets.describe(library, warning)
     else:
-        since = f"from {spans.label(library, spans.oldest(warning))}"
+        since = f"from {release_sets.label(library, release_sets.oldest(warning))}"
     return problem(
         "deprecated", use, f"`{name.symbol}` is deprecated {since}{end_of(name)}", 0, remedy_for(use, target)
     )

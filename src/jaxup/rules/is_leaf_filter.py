@@ -25,14 +25,14 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from jaxup.analysis import hints
 from jaxup.catalog.changes.behaviours.programs import TREE_MAPS
-from jaxup.rules.rule import Problem, Rule, TextTest
+from jaxup.rules.rule import Diagnostic, Rule, TextTest
+from jaxup.semantic import hints
 
 if TYPE_CHECKING:
-    from jaxup.analysis.reach import Reach
-    from jaxup.analysis.uses import Use
-    from jaxup.catalog.walk import Name
+    from jaxup.catalog.lookup import Name
+    from jaxup.catalog.reach import Reach
+    from jaxup.semantic.uses import Use
 
 _FUNCTION = rb"\s*(?:lambda[^:]*:|(\w+)\s*,)"
 _READS_PART = rb"\b%b(?:\[|\.(?!(?:shape|dtype|ndim|size|astype|reshape)\b))|(?:\*|len\(|= )%b\b"
@@ -55,7 +55,7 @@ def _watch(name: Name, first_written: int, target: Reach) -> TextTest | None:
     return _may_filter if name.symbol in TREE_MAPS and not name.rest else None
 
 
-def _check(use: Use, target: Reach) -> Iterator[Problem]:
+def _check(use: Use, target: Reach) -> Iterator[Diagnostic]:
     if use.name.symbol in TREE_MAPS and use.call and _may_filter(use.module.code, use.node.end_byte):
         from jaxup.rules.leaf_filters import problem_of_map
 

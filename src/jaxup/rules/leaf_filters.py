@@ -9,10 +9,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from tree_sitter import Node
 
 from jaxup import catalog
-from jaxup.analysis import classes
-from jaxup.analysis.calls import read_call
-from jaxup.analysis.shapes import value_of
-from jaxup.analysis.syntax import (
+from jaxup.catalog import classes
+from jaxup.catalog.changes.behaviours.programs import TREE_MAPS
+from jaxup.fixes.plan import Declined
+from jaxup.rules.rule import Diagnostic
+from jaxup.semantic.calls import read_call
+from jaxup.semantic.shapes import value_of
+from jaxup.source.syntax import (
     arguments,
     call_taking,
     children,
@@ -25,13 +28,10 @@ from jaxup.analysis.syntax import (
     text,
     unwrapped,
 )
-from jaxup.catalog.changes.behaviours.programs import TREE_MAPS
-from jaxup.rewrite.plan import Declined
-from jaxup.rules.rule import Problem
 
 if TYPE_CHECKING:
-    from jaxup.analysis.module import Module
-    from jaxup.analysis.uses import Use
+    from jaxup.semantic.module import SemanticModel
+    from jaxup.semantic.uses import Use
 
 _BUILTIN_CLASSES = {
     **dict.fromkeys(("tuple", "expression_list"), "tuple"),
@@ -50,7 +50,7 @@ _MAXIMUM_DEPTH = 8
 
 
 class _Function(NamedTuple):
-    module: Module
+    module: SemanticModel
     parameters: list[str]
     declared: list[str]
     """The annotation of each parameter."""
@@ -65,7 +65,7 @@ class _Function(NamedTuple):
         return unwrapped(returns[0][0]) if len(returns) == 1 and returns[0] else None
 
 
-def _function(module: Module, node: Node) -> _Function | None:
+def _function(module: SemanticModel, node: Node) -> _Function | None:
     node = unwrapped(node)
     if node.type != "lambda":
         definitions = module.definitions(node)
@@ -82,7 +82,7 @@ def _function(module: Module, node: Node) -> _Function | None:
     )
 
 
-def _tested_types(module: Module, predicate: Node, depth: int = 0) -> list[str]:
+def _tested_types(module: SemanticModel, predicate: Node, depth: int = 0) -> list[str]:
     """The types, as written, of which the predicate is true."""
     function = _function(module, predicate) if depth < _MAXIMUM_DEPTH else None
     if function is None or not function.parameters or function.result is None:
@@ -90,7 +90,7 @@ def _tested_types(module: Module, predicate: Node, depth: int = 0) -> list[str]:
     return list(_types_in(function.module, function.result, function.parameters[-1], depth))
 
 
-def _types_in(module: Module, test: Node, variable: str, depth: int) -> Iterator[str]:
+def _types_in(module: SemanticModel, test: Node, variable: str, depth: int) -> Iterator[str]:
     test = unwrapped(test)
     if test.type == "boolean_operator":
         for operand in children(test):
@@ -148,7 +148,7 @@ def _assumption(function: _Function, leaf: str, types: set[str]) -> tuple[Node, 
 class _Leaves:
     """Sorts what a tree is built from into leaves of the tested types, others, and what is not known."""
 
-    def __init__(self, module: Module, types: set[str]) -> None:
+    def __init__(self, module: SemanticModel, types: set[str]) -> None:
         self._module, self._types = module, types
         self.others: list[Node] = []
         self.is_complete = True
@@ -197,7 +197,7 @@ class _Leaves:
         return function.result if function and function.module is self._module else None
 
 
-def problem_of_map(use: Use, node: Node) -> Problem | None:
+def problem_of_map(use: Use, node: Node) -> Diagnostic | None:
     module = use.module
     call = read_call(module, node)
     predicate = call.keyword("is_leaf")
@@ -230,7 +230,7 @@ def problem_of_map(use: Use, node: Node) -> Problem | None:
         f"write `... if isinstance({leaf}, {wanted}) else {leaf}`, "
         f"or use `jaxup.tree.map(..., where={wanted})` (see docs/tree.md in jaxup)"
     )
-    return Problem(
+    return Diagnostic(
         "is-leaf-filter",
         "warning" if leaves.others else "note",
         predicate.label.byte_range,

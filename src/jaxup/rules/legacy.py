@@ -13,16 +13,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from jaxup.analysis.reach import Reach
-from jaxup.analysis.uses import Use
 from jaxup.catalog.changes import LEGACY_TABLES, changes_for
 from jaxup.catalog.changes.kinds import Move
 from jaxup.catalog.facts import Releases
-from jaxup.catalog.walk import Name, Step
-from jaxup.rewrite.remedies import remedy_for
-from jaxup.rewrite.spelling import unavailable
-from jaxup.rules.naming import name_rule, problem
-from jaxup.rules.rule import Problem
+from jaxup.catalog.lookup import Name, Step
+from jaxup.catalog.reach import Reach
+from jaxup.fixes.importer import unavailable
+from jaxup.fixes.remedies import remedy_for
+from jaxup.rules.name_rule import name_rule, problem
+from jaxup.rules.rule import Diagnostic
+from jaxup.semantic.uses import Use
 
 
 def _modern(name: Name) -> str | None:
@@ -34,7 +34,7 @@ def _concern(name: Name, written: Sequence[Step]) -> Releases:
     return name.exists if _modern(name) else 0
 
 
-def _judge(use: Use, releases: Releases, target: Reach) -> Problem | None:
+def _judge(use: Use, releases: Releases, target: Reach) -> Diagnostic | None:
     # Patching the new name would patch another function, and a fallback is there for old releases.
     if use.form == "string" or unavailable(_modern(use.name) or "", use.reach & target):
         return None

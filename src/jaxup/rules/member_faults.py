@@ -7,38 +7,37 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from jaxup.analysis import classes
-from jaxup.analysis.calls import Bound, Call, bind, read_call
-from jaxup.analysis.inferred import NO_VALUE, Inferred
-from jaxup.analysis.reach import Reach, releases_in
-from jaxup.analysis.shapes import value_of
-from jaxup.analysis.syntax import (
+from jaxup.catalog import classes, release_sets
+from jaxup.catalog.facts import Releases
+from jaxup.catalog.lookup import union
+from jaxup.catalog.members import DISTINCTIVE, History, history
+from jaxup.catalog.parameters import parameters
+from jaxup.catalog.reach import Reach, releases_in
+from jaxup.fixes.argument_editor import ArgumentEditor
+from jaxup.fixes.members import SAME_MODEL, member_remedy, model_of
+from jaxup.fixes.plan import Declined, Remedy, assuming
+from jaxup.rules.rule import Diagnostic
+from jaxup.semantic.calls import Bound, Call, bind, read_call
+from jaxup.semantic.execution import when
+from jaxup.semantic.inferred_types import NO_VALUE, InferredType
+from jaxup.semantic.shapes import value_of
+from jaxup.source.syntax import (
+    ancestors,
     arguments,
     call_of,
     field,
     is_assigned_to,
     is_field,
-    lineage,
     one_line,
     outer,
     text,
 )
-from jaxup.analysis.timing import when
-from jaxup.catalog import spans
-from jaxup.catalog.facts import Releases
-from jaxup.catalog.members import DISTINCTIVE, History, history
-from jaxup.catalog.parameters import parameters
-from jaxup.catalog.walk import union
-from jaxup.rewrite.arguments import ArgumentEditor
-from jaxup.rewrite.members import SAME_MODEL, member_remedy, model_of
-from jaxup.rewrite.plan import Declined, Remedy, assuming
-from jaxup.rules.rule import Problem
 
 if TYPE_CHECKING:
-    from jaxup.analysis.module import Module
+    from jaxup.semantic.module import SemanticModel
 
 
-def problem_at(module: Module, offset: int, target: Reach) -> Problem | None:
+def problem_at(module: SemanticModel, offset: int, target: Reach) -> Diagnostic | None:
     if module.outline.regions.at(offset) != "code":
         return None
     label = module.outline.node_at(offset)
@@ -53,7 +52,7 @@ def problem_at(module: Module, offset: int, target: Reach) -> Problem | None:
     return _Judge(module, node, owner, member, target).problem(call)
 
 
-def _owner(module: Module, node: Node, name: str, call: Node | None) -> Inferred | None:
+def _owner(module: SemanticModel, node: Node, name: str, call: Node | None) -> InferredType | None:
     """The class to judge the member by, if there is one."""
     if any((known := each.name()) and not known.rest for each in module.resolver.meaning(node).references):
         return None  # The rules for names judge what a module holds.
@@ -71,10 +70,10 @@ def _owner(module: Module, node: Node, name: str, call: Node | None) -> Inferred
         return None
     if found is None and not _looks_like(module, cls, node, call):
         return None
-    return Inferred(cls, certain=False)
+    return InferredType(cls, certain=False)
 
 
-def _may_keep_its_model(module: Module, node: Node) -> bool:
+def _may_keep_its_model(module: SemanticModel, node: Node) -> bool:
     """`nnx.ModelAndOptimizer` is a subclass with the old members, so an annotation doesn't rule it out."""
     if text(field(node, "attribute")) not in ("model", "update") or b"ModelAndOptimizer" not in module.code:
         return False
@@ -88,7 +87,7 @@ def _defines(code: bytes, name: str, field_sign: bytes) -> bool:
     return any(re.search(pattern, code) for pattern in patterns)
 
 
-def _looks_like(module: Module, cls: str, node: Node, call: Node | None) -> bool:
+def _looks_like(module: SemanticModel, cls: str, node: Node, call: Node | None) -> bool:
     """Whether an object of unknown class is used as only this class would be."""
     if cls == classes.OPTIMIZER:
         # The result of an Optax update is never dropped.
@@ -100,7 +99,9 @@ def _looks_like(module: Module, cls: str, node: Node, call: Node | None) -> bool
 
 
 class _Judge:
-    def __init__(self, module: Module, node: Node, owner: Inferred, member: History, target: Reach) -> None:
+    def __init__(
+        self, module: SemanticModel, node: Node, owner: InferredType, member: History, target: Reach
+    ) -> None:
         self._module, self._node, self._target = module, node, target
         self._owner, self._member = owner, member
         self._library = member.library
@@ -112,7 +113,7 @@ class _Judge:
             return 0
         return releases & releases_in(self._module.guards.reach(self._node) & self._target, self._library)
 
-    def problem(self, call: Node | None) -> Problem | None:
+    def problem(self, call: Node | None) -> Diagnostic | None:
         member, library = self._member, self._library
         is_written = member.written is not None
         if not is_written and is_assigned_to(outer(self._node)[0]):
@@ -121,18 +122,20 @@ class _Judge:
         # A subclass may have got the member from elsewhere before the library had it.
         too_new = 0 if self._owner.own or not self._owner.certain else member.too_new
         if failing := self._reached(member.gone | too_new):
-            absent = spans.overlapping(member.gone | too_new, failing)
+            absent = release_sets.overlapping(member.gone | too_new, failing)
             if self._is_probed():
                 return None
             if not failing & member.gone:
-                first = spans.version(library, spans.oldest(library.ran & -(spans.newest(absent) << 1)))
+                first = release_sets.version(
+                    library, release_sets.oldest(library.ran & release_sets.after(absent))
+                )
                 message = f"{subject} needs {library.name}>={first}"
                 return self._report(message, failing, Declined("", first))
-            gone = spans.overlapping(absent, library.newest)
-            told = spans.absence(library, gone=gone, holes=0 if gone else absent)
+            gone = release_sets.overlapping(absent, library.newest)
+            told = release_sets.absence(library, gone=gone, holes=0 if gone else absent)
             return self._report(f"{subject} {told}", failing, self._remedy())
         if warning := self._reached(member.warns):
-            since = spans.describe(library, spans.overlapping(member.warns, warning))
+            since = release_sets.describe(library, release_sets.overlapping(member.warns, warning))
             return (
                 None
                 if self._is_probed()
@@ -148,15 +151,17 @@ class _Judge:
         module, name = self._module, self._member.name.encode()
         asked = re.compile(rb"""(?:has|get)attr\([^\n]*["']%b["']|callable\([\w.]+\.%b\)""" % (name, name))
         start = module.outline.top_level_span(self._node.start_byte)[0]
-        statement = next(each for each in lineage(self._node) if each.type.endswith(("statement", "module")))
+        statement = next(
+            each for each in ancestors(self._node) if each.type.endswith(("statement", "module"))
+        )
         if asked.search(module.code, start, statement.end_byte):
             return True
         return module.guards.catches(self._node, "AttributeError") or any(
             each.type == "except_clause" and b"AttributeError" in (each.text or b"").partition(b":")[0]
-            for each in lineage(self._node)
+            for each in ancestors(self._node)
         )
 
-    def _of_call(self, call: Call) -> Problem | None:
+    def _of_call(self, call: Call) -> Diagnostic | None:
         member, library = self._member, self._library
         bounds = {signature: bind(call.arguments, parameters(signature)) for signature in member.signatures}
         if not member.method:
@@ -173,13 +178,17 @@ class _Judge:
         is_old_form = bool(rejecting & library.newest)
         if not failing and not (is_old_form and self._reached(warns)):
             return None
-        at = spans.newest(failing or rejecting)
+        at = release_sets.newest(failing or rejecting)
         bound = next(bounds[each] for each in bounds if member.signatures[each] & at)
-        stretch = spans.describe(library, spans.overlapping(rejecting, at) if failing else warns)
+        stretch = release_sets.describe(
+            library, release_sets.overlapping(rejecting, at) if failing else warns
+        )
         message = f"`{member.symbol}` {_fault(bound, raises=bool(failing))} {stretch}"
         if not is_old_form:
             return self._report(
-                message, failing, Declined("", spans.version(library, spans.newest(rejecting) << 1))
+                message,
+                failing,
+                Declined("", release_sets.version(library, release_sets.next_after(rejecting))),
             )
         return self._report(message, failing, self._call_remedy(call, bound, bounds[fitting[0]], rejecting))
 
@@ -190,7 +199,9 @@ class _Judge:
         if bound.missing:
             model = model_of(self._module, field(self._node, "object"))
             if self._reached(self._library.all & ~rejecting):
-                return Declined(method.advice, spans.version(self._library, spans.oldest(rejecting)))
+                return Declined(
+                    method.advice, release_sets.version(self._library, release_sets.oldest(rejecting))
+                )
             if model is None:
                 return Declined(method.advice)
             editor.prepend(model)
@@ -208,11 +219,11 @@ class _Judge:
                 editor.rename(argument, name)
         return editor.plan("pass its options by keyword", self._assumes)
 
-    def _report(self, message: str, failing: Releases, remedy: Remedy | None) -> Problem | None:
+    def _report(self, message: str, failing: Releases, remedy: Remedy | None) -> Diagnostic | None:
         certain, timing = self._owner.certain, when(self._module, self._node)
         if not certain and not failing:
             return None
-        return Problem(
+        return Diagnostic(
             "attribute" if failing else "deprecated",
             "error" if failing and certain and timing != "never" else "warning",
             field(self._node, "attribute").byte_range,

@@ -12,22 +12,22 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from jaxup.analysis.reach import Reach
-from jaxup.analysis.uses import Use
-from jaxup.catalog import spans
+from jaxup.catalog import release_sets
 from jaxup.catalog.facts import Releases
-from jaxup.catalog.walk import Name, Step, union
-from jaxup.rewrite.names import replace
-from jaxup.rewrite.plan import Declined
-from jaxup.rules.naming import name_rule
-from jaxup.rules.rule import Problem
+from jaxup.catalog.lookup import Name, Step, union
+from jaxup.catalog.reach import Reach
+from jaxup.fixes.names import replace
+from jaxup.fixes.plan import Declined
+from jaxup.rules.name_rule import name_rule
+from jaxup.rules.rule import Diagnostic
+from jaxup.semantic.uses import Use
 
 
 def _concern(name: Name, written: Sequence[Step]) -> Releases:
     return union(releases for step in written for releases in step.unloaded.values()) & ~name.missing
 
 
-def _judge(use: Use, releases: Releases, target: Reach) -> Problem | None:
+def _judge(use: Use, releases: Releases, target: Reach) -> Diagnostic | None:
     module, library = use.module, use.name.library
     # A page's fences leave imports out, and what never runs needs none.
     if use.form != "expression" or use.when == "never" or not use.root_is_bound:
@@ -39,10 +39,10 @@ def _judge(use: Use, releases: Releases, target: Reach) -> Problem | None:
     remedy = replace(use, use.name.symbol, target)
     advice = f"add `import {submodule}`"
     remedy = Declined(advice) if isinstance(remedy, Declined) else remedy._replace(description=advice)
-    lazy = spans.overlapping(_concern(use.name, use.written), failing)
-    since = "" if lazy == use.name.exists else f" {spans.describe(library, lazy)}"
+    lazy = release_sets.overlapping(_concern(use.name, use.written), failing)
+    since = "" if lazy == use.name.exists else f" {release_sets.describe(library, lazy)}"
     message = f"`{submodule}` isn't imported, so{since} this works only if something else has loaded it"
-    return Problem(
+    return Diagnostic(
         "not-imported", "warning", use.span, library, submodule, message, failing, use.when, remedy
     )
 

@@ -7,34 +7,34 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from jaxup import catalog
-from jaxup.analysis.options import (
+from jaxup.catalog import option_values, release_sets
+from jaxup.catalog.facts import Releases
+from jaxup.catalog.lookup import union
+from jaxup.catalog.reach import Reach, releases_in
+from jaxup.findings import Severity
+from jaxup.fixes import options as fixes
+from jaxup.fixes.hazards import ambiguity
+from jaxup.fixes.plan import Declined, Plan, Remedy, needs_floor, not_fixed
+from jaxup.rules.rule import Diagnostic
+from jaxup.semantic.config_options import (
     Mention,
     in_environment,
     is_checked_first,
     is_defined_by_project,
     through_config,
 )
-from jaxup.analysis.reach import Reach, releases_in
-from jaxup.analysis.syntax import text
-from jaxup.analysis.timing import when
-from jaxup.catalog import option_values, spans
-from jaxup.catalog.facts import Releases
-from jaxup.catalog.walk import union
-from jaxup.findings import Severity
-from jaxup.rewrite import options as fixes
-from jaxup.rewrite.hazards import ambiguity
-from jaxup.rewrite.plan import Declined, Plan, Remedy, needs_floor, not_fixed
-from jaxup.rules.rule import Problem
+from jaxup.semantic.execution import when
+from jaxup.source.syntax import text
 
 if TYPE_CHECKING:
-    from jaxup.analysis.module import Module
-    from jaxup.analysis.uses import Use
     from jaxup.catalog import Library
+    from jaxup.semantic.module import SemanticModel
+    from jaxup.semantic.uses import Use
 
 _ERRORS = ("AttributeError", "KeyError", "LookupError", "ValueError", "TypeError")
 
 
-def problems_of_use(use: Use, members: tuple[str, ...], target: Reach) -> Iterator[Problem]:
+def problems_of_use(use: Use, members: tuple[str, ...], target: Reach) -> Iterator[Diagnostic]:
     library = use.name.library
     # Where the config object itself is out of reach, that is the fault.
     reached = use.reached_on(target) & ~use.missing & _has_options(library)
@@ -48,24 +48,24 @@ def problems_of_use(use: Use, members: tuple[str, ...], target: Reach) -> Iterat
             if isinstance(remedy, Plan) and not use.certain:
                 remedy = not_fixed(remedy.description, ambiguity(use))
             severity: Severity = "error" if fails_on else "warning"
-            yield Problem(
+            yield Diagnostic(
                 rule, severity, mention.span, library, mention.option, message, fails_on, use.when, remedy
             )
 
 
-def _moved_out(use: Use, mention: Mention, target: Reach) -> Problem | None:
+def _moved_out(use: Use, mention: Mention, target: Reach) -> Diagnostic | None:
     """A library that kept its options in JAX's config object, and now has its own."""
     owner = catalog.owner(mention.option.partition("_")[0])
     if owner is None or owner is use.name.library or use.name.library.name != "jax":
         return None
     shared = option_values.facts(owner, "jax_enable_x64").known
-    own = owner.all & -(spans.newest(shared) << 1)
+    own = owner.all & release_sets.after(shared)
     failing = own & releases_in(use.reach & target, owner)
     if not failing or not owner.option(mention.option) or _is_provided_for(use.module, mention):
         return None
-    message = f"`jax.config` doesn't hold the option `{mention.option}` {spans.describe(owner, own)}"
+    message = f"`jax.config` doesn't hold the option `{mention.option}` {release_sets.describe(owner, own)}"
     remedy = Declined(f"use `{owner.name}.config`")
-    return Problem(
+    return Diagnostic(
         "config-option", "error", mention.span, owner, mention.option, message, failing, use.when, remedy
     )
 
@@ -77,13 +77,13 @@ def _has_options(library: Library) -> Releases:
     return union(facts.known for option, facts in library.options().items() if option.startswith(prefix))
 
 
-def _is_provided_for(module: Module, mention: Mention) -> bool:
+def _is_provided_for(module: SemanticModel, mention: Mention) -> bool:
     is_caught = any(module.guards.catches(mention.place, error, deliberate=True) for error in _ERRORS)
     return is_caught or is_checked_first(mention)
 
 
 def _judge(
-    module: Module, mention: Mention, library: Library, reached: Releases
+    module: SemanticModel, mention: Mention, library: Library, reached: Releases
 ) -> tuple[str, str, Releases, Remedy] | None:
     option, known = mention.option, option_values.facts(library, mention.option).known
     if mention.access == "flag":
@@ -102,43 +102,50 @@ def _judge(
     if mention.access == "attribute":
         attribute = option_values.as_attribute(library, option) & library.ran
         if attribute and (bad := reached & library.ran & ~attribute):
-            stretch = spans.describe(library, spans.overlapping(known & library.ran & ~attribute, bad))
+            stretch = release_sets.describe(
+                library, release_sets.overlapping(known & library.ran & ~attribute, bad)
+            )
             message = f"the option `{option}` is no attribute {stretch}"
             return "config-option", message, bad, Declined(f'use `values["{option}"]`')
     source = text(mention.value) if mention.value and mention.access == "update" else ""
     if (rejecting := option_values.rejecting(library, option, source)) & reached:
-        stretch = spans.describe(library, spans.overlapping(rejecting, reached))
+        stretch = release_sets.describe(library, release_sets.overlapping(rejecting, reached))
         message = f"the option `{option}` rejects `{source}` {stretch}"
         return "config-option", message, rejecting & reached, fixes.for_value(mention, library, rejecting)
     if (warning := option_values.warning(library, option, source)) & reached:
-        message = f"the option `{option}` is deprecated from {spans.label(library, spans.oldest(warning))}"
+        first = release_sets.label(library, release_sets.oldest(warning))
+        message = f"the option `{option}` is deprecated from {first}"
         return "deprecated", message, 0, fixes.for_missing(module, mention, library, reached)
     return None
 
 
 def _absence(library: Library, lacking: Releases, reached: Releases) -> str:
-    absent = spans.overlapping(lacking, reached)
-    gone, early = spans.overlapping(absent, library.newest), spans.overlapping(absent, 1)
-    earlier = spans.absence(library, new=spans.newest(early) << 1, holes=absent & ~gone & ~early)
-    return " and ".join(filter(None, (earlier, spans.absence(library, gone=gone))))
+    absent = release_sets.overlapping(lacking, reached)
+    gone, early = release_sets.overlapping(absent, library.newest), release_sets.overlapping(absent, 1)
+    earlier = release_sets.absence(library, new=release_sets.next_after(early), holes=absent & ~gone & ~early)
+    return " and ".join(filter(None, (earlier, release_sets.absence(library, gone=gone))))
 
 
-def _for_absence(module: Module, mention: Mention, library: Library, reached: Releases) -> Remedy:
+def _for_absence(module: SemanticModel, mention: Mention, library: Library, reached: Releases) -> Remedy:
     lacking = option_values.lacking(library, mention.option)
-    if spans.newest(reached) & lacking and spans.newest(reached) > spans.oldest(library.all & ~lacking):
+    if release_sets.newest(reached) & lacking and release_sets.newest(reached) > release_sets.oldest(
+        library.all & ~lacking
+    ):
         return fixes.for_missing(module, mention, library, reached)
-    floor = spans.version(library, spans.newest(spans.overlapping(lacking, reached)) << 1)
+    floor = release_sets.version(library, release_sets.next_after(release_sets.overlapping(lacking, reached)))
     return needs_floor(library, floor)
 
 
 def _unknown(
-    module: Module, mention: Mention, library: Library, reached: Releases
+    module: SemanticModel, mention: Mention, library: Library, reached: Releases
 ) -> tuple[str, str, Releases, Remedy] | None:
     """Another package may define an option, but would hardly give it the library's own prefix."""
     import difflib
 
     option, prefix = mention.option, f"{library.name}_"
-    offered = [name for name, facts in library.options().items() if facts.known & spans.newest(reached)]
+    offered = [
+        name for name, facts in library.options().items() if facts.known & release_sets.newest(reached)
+    ]
     is_member = mention.access in ("attribute", "assignment")
     spelled = option.lower() if option.lower().startswith(prefix) else prefix + option.lower()
     near = difflib.get_close_matches(spelled, offered, 1, 0.85)
@@ -153,21 +160,24 @@ def _unknown(
     return "config-option", message, fails_on, Declined(f"did you mean `{near[0]}`?" if near else "")
 
 
-def problems_of_variable(module: Module, offset: int, library: Library, target: Reach) -> Iterator[Problem]:
+def problems_of_variable(
+    module: SemanticModel, offset: int, library: Library, target: Reach
+) -> Iterator[Diagnostic]:
     is_code = module.outline.regions.at(offset) in ("code", "string")
     mention = in_environment(module, offset) if is_code and not module.is_part_of(library) else None
     if mention is None or mention.span[0] != offset:
         return
     reached = releases_in(module.guards.reach(mention.place) & target, library)
-    ignoring = spans.lacking_later(library, option_values.facts(library, mention.option).known)
+    ignoring = release_sets.lacking_later(library, option_values.facts(library, mention.option).known)
     if ignoring & reached:
         variable = mention.option.upper()
-        message = f"`{variable}` is ignored {spans.describe(library, spans.overlapping(ignoring, reached))}"
+        stretch = release_sets.describe(library, release_sets.overlapping(ignoring, reached))
+        message = f"`{variable}` is ignored {stretch}"
         severity: Severity = "note" if fixes.is_moot(mention) else "warning"
         remedy = fixes.for_missing(module, mention, library, reached)
         if isinstance(remedy, Declined) and severity == "note":
             remedy = Declined("what it asks for is now always so")
         timing = when(module, mention.place)
-        yield Problem(
+        yield Diagnostic(
             "config-option", severity, mention.span, library, mention.option, message, 0, timing, remedy
         )

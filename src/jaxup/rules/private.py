@@ -13,21 +13,21 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from jaxup.analysis.reach import Reach
-from jaxup.analysis.uses import Use
 from jaxup.catalog.facts import Releases
-from jaxup.catalog.walk import Name, Step, is_private
-from jaxup.rewrite.plan import Declined
-from jaxup.rewrite.remedies import remedy_for
-from jaxup.rules.naming import end_of, name_rule, problem
-from jaxup.rules.rule import Problem
+from jaxup.catalog.lookup import Name, Step, is_private
+from jaxup.catalog.reach import Reach
+from jaxup.fixes.plan import Declined
+from jaxup.fixes.remedies import remedy_for
+from jaxup.rules.name_rule import end_of, name_rule, problem
+from jaxup.rules.rule import Diagnostic
+from jaxup.semantic.uses import Use
 
 
 def _concern(name: Name, written: Sequence[Step]) -> Releases:
     return name.library.all if any(is_private(step.dotted.rpartition(".")[2]) for step in written) else 0
 
 
-def _judge(use: Use, releases: Releases, target: Reach) -> Problem | None:
+def _judge(use: Use, releases: Releases, target: Reach) -> Diagnostic | None:
     if not releases & ~use.missing and use.is_caught:
         return None
     remedy = remedy_for(use, target)

@@ -14,30 +14,30 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from jaxup.analysis.reach import Reach
-from jaxup.analysis.uses import Use
-from jaxup.catalog import spans
+from jaxup.catalog import release_sets
 from jaxup.catalog.facts import Releases
-from jaxup.catalog.walk import Name, Step, missing_in
-from jaxup.rewrite.remedies import remedy_for
-from jaxup.rules.naming import is_provided_for, name_rule, problem, subject
-from jaxup.rules.rule import Problem
+from jaxup.catalog.lookup import Name, Step, missing_in
+from jaxup.catalog.reach import Reach
+from jaxup.fixes.remedies import remedy_for
+from jaxup.rules.name_rule import is_provided_for, name_rule, problem, subject
+from jaxup.rules.rule import Diagnostic
+from jaxup.semantic.uses import Use
 
 
 def _concern(name: Name, written: Sequence[Step]) -> Releases:
-    return missing_in(written) & -spans.oldest(name.exists)
+    return missing_in(written) & release_sets.starting_at(name.exists)
 
 
-def _judge(use: Use, releases: Releases, target: Reach) -> Problem | None:
+def _judge(use: Use, releases: Releases, target: Reach) -> Diagnostic | None:
     if is_provided_for(use):
         return None
     name, library = use.name, use.name.library
     failing = use.missing & use.reached_on(target)
-    absent = spans.overlapping(name.missing, failing)
-    gone = spans.overlapping(absent, library.newest)
-    verb = spans.absence(library, gone=gone, holes=absent & ~gone)
+    absent = release_sets.overlapping(name.missing, failing)
+    gone = release_sets.overlapping(absent, library.newest)
+    verb = release_sets.absence(library, gone=gone, holes=absent & ~gone)
     if use.form == "import" and name.is_only_an_attribute(failing):
-        verb = f"can't be imported as a module {spans.describe(library, absent)}"
+        verb = f"can't be imported as a module {release_sets.describe(library, absent)}"
     return problem("removed", use, f"{subject(use)} {verb}", failing, remedy_for(use, target))
 
 

@@ -9,12 +9,12 @@ from jaxup.catalog.facts import Releases
 from jaxup.findings import Severity, When
 
 if TYPE_CHECKING:
-    from jaxup.analysis.module import Module
-    from jaxup.analysis.reach import Reach
-    from jaxup.analysis.uses import Use
     from jaxup.catalog import Library
-    from jaxup.catalog.walk import Name
-    from jaxup.rewrite.plan import Remedy
+    from jaxup.catalog.lookup import Name
+    from jaxup.catalog.reach import Reach
+    from jaxup.fixes.plan import Remedy
+    from jaxup.semantic.module import SemanticModel
+    from jaxup.semantic.uses import Use
 
 TextTest: TypeAlias = Callable[[bytes, int], bool]
 """Given a file's code and the offset just past a dotted name: might a rule have something to say there?"""
@@ -24,7 +24,7 @@ def always(code: bytes, end: int) -> bool:
     return True
 
 
-class Problem(NamedTuple):
+class Diagnostic(NamedTuple):
     """A finding before it has a place in a file."""
 
     rule: str
@@ -52,8 +52,8 @@ class Rule(NamedTuple):
 
     Only uses that some rule watches are parsed. The answer is cached, so it may take its time.
     """
-    check: Callable[[Use, Reach], Iterable[Problem]] | None = None
-    scan: Callable[[Module, Reach], Iterable[Problem]] | None = None
+    check: Callable[[Use, Reach], Iterable[Diagnostic]] | None = None
+    scan: Callable[[SemanticModel, Reach], Iterable[Diagnostic]] | None = None
     """For faults that aren't at a library's name. It gets every file, so it must search before it parses."""
     judges_name: bool = False
     """One fault gives one finding: among these rules, the first with a problem has the last word."""

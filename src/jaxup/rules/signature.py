@@ -21,17 +21,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from jaxup.analysis.call_shapes import PARTIAL, Shape, is_plain_call, shape_after
-from jaxup.analysis.reach import Reach, releases_in
-from jaxup.analysis.uses import Use
 from jaxup.catalog.facts import Releases
-from jaxup.catalog.signatures import Signatures, lender, may_have_changed, signatures
-from jaxup.catalog.walk import Name
-from jaxup.rules.rule import Problem, Rule, TextTest
+from jaxup.catalog.lookup import Name
+from jaxup.catalog.reach import Reach, releases_in
+from jaxup.catalog.signatures import Signatures, may_have_changed, original_name, signatures
+from jaxup.rules.rule import Diagnostic, Rule, TextTest
+from jaxup.semantic.call_shapes import PARTIAL, Shape, is_plain_call, shape_after
+from jaxup.semantic.uses import Use
 
 
 def _watch(name: Name, first_written: int, target: Reach) -> TextTest | None:
-    name = lender(name)
+    name = original_name(name)
     callee, releases = signatures(name) if may_have_changed(name) else None, releases_in(target, name.library)
     if callee is None or not callee.may_reject(releases):
         return None
@@ -50,15 +50,15 @@ def _watch(name: Name, first_written: int, target: Reach) -> TextTest | None:
 
 
 def _is_suspect(callee: Signatures, shape: Shape, releases: Releases) -> bool:
-    from jaxup.analysis.verdicts import Verdict, stand_ins
+    from jaxup.semantic.call_checks import CallCheck, stand_ins
 
     partial = shape[:1] == (PARTIAL,)
-    verdict = Verdict(callee, stand_ins(shape[partial:]), partial=partial)
+    verdict = CallCheck(callee, stand_ins(shape[partial:]), partial=partial)
     return bool((verdict.failing | verdict.warning) & releases) or any(verdict.shifts(releases))
 
 
-def _check(use: Use, target: Reach) -> Iterator[Problem]:
-    name = lender(use.name)
+def _check(use: Use, target: Reach) -> Iterator[Diagnostic]:
+    name = original_name(use.name)
     callee = signatures(name) if use.form == "expression" and may_have_changed(name) else None
     if callee and callee.may_reject(releases_in(target, callee.library)):
         from jaxup.rules.call_faults import problems_of_call

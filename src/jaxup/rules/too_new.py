@@ -11,25 +11,25 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from jaxup.analysis.reach import Reach
-from jaxup.analysis.uses import Use
-from jaxup.catalog import spans
+from jaxup.catalog import release_sets
 from jaxup.catalog.facts import Releases
-from jaxup.catalog.walk import Name, Step, missing_in
-from jaxup.rewrite.plan import needs_floor
-from jaxup.rules.naming import is_provided_for, name_rule, problem, subject
-from jaxup.rules.rule import Problem
+from jaxup.catalog.lookup import Name, Step, missing_in
+from jaxup.catalog.reach import Reach
+from jaxup.fixes.plan import needs_floor
+from jaxup.rules.name_rule import is_provided_for, name_rule, problem, subject
+from jaxup.rules.rule import Diagnostic
+from jaxup.semantic.uses import Use
 
 
 def _concern(name: Name, written: Sequence[Step]) -> Releases:
-    return missing_in(written) & (spans.oldest(name.exists) - 1) if name.exists else 0
+    return missing_in(written) & release_sets.before(name.exists) if name.exists else 0
 
 
-def _judge(use: Use, releases: Releases, target: Reach) -> Problem | None:
+def _judge(use: Use, releases: Releases, target: Reach) -> Diagnostic | None:
     if is_provided_for(use):
         return None
     library = use.name.library
-    first = spans.version(library, spans.oldest(use.name.exists))
+    first = release_sets.version(library, release_sets.oldest(use.name.exists))
     remedy = needs_floor(library, first)
     return problem("too-new", use, f"{subject(use)} is new in {library.name} {first}", releases, remedy)
 

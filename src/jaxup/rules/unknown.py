@@ -12,21 +12,21 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from jaxup.analysis.reach import Reach
-from jaxup.analysis.uses import Use
 from jaxup.catalog.facts import Releases
+from jaxup.catalog.lookup import Name, Step, missing_in
+from jaxup.catalog.reach import Reach
 from jaxup.catalog.successors import advice_for
-from jaxup.catalog.walk import Name, Step, missing_in
-from jaxup.rewrite.plan import Declined
-from jaxup.rules.naming import is_provided_for, name_rule, problem
-from jaxup.rules.rule import Problem
+from jaxup.fixes.plan import Declined
+from jaxup.rules.name_rule import is_provided_for, name_rule, problem
+from jaxup.rules.rule import Diagnostic
+from jaxup.semantic.uses import Use
 
 
 def _concern(name: Name, written: Sequence[Step]) -> Releases:
     return 0 if name.exists else missing_in(written)
 
 
-def _judge(use: Use, releases: Releases, target: Reach) -> Problem | None:
+def _judge(use: Use, releases: Releases, target: Reach) -> Diagnostic | None:
     # Where the variable may be NumPy instead, the name may well be NumPy's.
     if not use.certain or is_provided_for(use):
         return None

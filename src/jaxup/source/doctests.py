@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from jaxup.analysis.lexical import STRING_OR_COMMENT, line_end, line_start
 from jaxup.errors import JaxupError
 from jaxup.source.block import Block, host_lines
 from jaxup.source.document import Edit
 from jaxup.source.embedded import Embedded
+from jaxup.source.lexical import STRING_OR_COMMENT, line_end, line_start
 from jaxup.source.text import Text, page_text, python_text
 
 # The repeated margin keeps an example apart from output that starts with `...` further in.

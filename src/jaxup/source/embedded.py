@@ -74,7 +74,7 @@ class Embedded:
         raise JaxupError("a fix can't be written without changing the text around the code")
 
     def _is_python(self, block: Block) -> bool:
-        from jaxup.analysis.syntax import parses
+        from jaxup.source.syntax import parses
 
         # tree-sitter accepts an indented start, which would join the block before it.
         return not re.match(rb"(?:[ \t]*(?:#.*)?\n)*[ \t]+[^\s#]", block.code) and parses(block.code)

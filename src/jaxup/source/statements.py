@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from jaxup.analysis.lexical import COMMENT, LONG_STRING, SHORT_STRING
+from jaxup.source.lexical import COMMENT, LONG_STRING, SHORT_STRING
 
 _OPEN_STRING = rb"""["'][^\n]*"""
 _TOKEN = re.compile(

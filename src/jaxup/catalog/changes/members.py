@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from jaxup.analysis.classes import ARRAY, CONFIG, INDEXED, OPTIMIZER, VARIABLE
+from jaxup.catalog.classes import ARRAY, CONFIG, INDEXED, OPTIMIZER, VARIABLE
 
 
 class Member(NamedTuple):

@@ -8,9 +8,9 @@ from jaxup import catalog
 from jaxup.catalog.changes.behaviours import BEHAVIOURS, Behaviour
 from jaxup.catalog.changes.behaviours.kind import ONLY_RAISES
 from jaxup.catalog.changes.members import MEMBERS, METHODS, Member, Method
+from jaxup.catalog.lookup import lookup_dotted
 from jaxup.catalog.members import history
-from jaxup.catalog.spans import oldest
-from jaxup.catalog.walk import walk_attributes
+from jaxup.catalog.release_sets import oldest
 from jaxup.proofs.claims import Claim
 
 _HIDDEN_BY_ENVIRONMENT = "scipy-not-installed"
@@ -27,7 +27,7 @@ def claims() -> Iterator[Claim]:
 def _of_behaviour(entry: Behaviour) -> Iterator[Claim]:
     """One for the first release that warns, and one for the first that raises or differs."""
     library = catalog.library(entry.library)
-    symbol = walk_attributes(entry.symbol)
+    symbol = lookup_dotted(entry.symbol)
     gone = symbol.missing if symbol and entry.detector == ONLY_RAISES else 0
     for name, release in ((f"{entry.name} warns", entry.warns), (entry.name, entry.first)):
         works = library.before(release) if release else 0

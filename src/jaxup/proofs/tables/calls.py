@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from jaxup import catalog
-from jaxup.catalog import spans
+from jaxup.catalog import release_sets
 from jaxup.catalog.changes.call_kinds import CallChange, Keyword, Required
-from jaxup.catalog.changes.calls import call_changes
+from jaxup.catalog.changes.call_tables import call_changes
+from jaxup.catalog.lookup import lookup_dotted, union
 from jaxup.catalog.signatures import Signatures, signatures
-from jaxup.catalog.walk import union, walk_attributes
 from jaxup.errors import JaxupError
 from jaxup.proofs.claims import Claim
 
@@ -17,7 +17,7 @@ from jaxup.proofs.claims import Claim
 def claims() -> Iterator[Claim]:
     for library in catalog.libraries():
         for entry in call_changes(library.name):
-            name = walk_attributes(entry.function)
+            name = lookup_dotted(entry.function)
             callee = name and signatures(name)
             if not name or not callee:
                 raise JaxupError(f"the catalog has no signature of {entry.function}")
@@ -46,12 +46,12 @@ def _claims(entry: CallChange, callee: Signatures) -> Iterator[Claim]:
         )
     accepts &= ~callee.since(entry.fails)
     # A keyword that only the function's predecessor took works until the function arrives.
-    accepts = accepts or spans.oldest(callee.known) - 1
-    failing = callee.known & -spans.newest(accepts) & ~accepts
+    accepts = accepts or release_sets.before(callee.known)
+    failing = callee.known & -release_sets.newest(accepts) & ~accepts
     warning = accepts & callee.warning_releases(entry)
     fixable = not (isinstance(entry, Keyword) and entry.advice and not entry.new)
     name, library = f"{entry.function}({about})", callee.library
-    quiet = accepts & (spans.oldest(warning) - 1)
+    quiet = accepts & release_sets.before(warning)
     if warning and (quiet & library.ran or not failing):
         yield Claim(f"{name} warns", entry, library, entry.example, quiet, warning, fixable)
     if failing:

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from jaxup.catalog.changes import all_changes
 from jaxup.catalog.changes.behaviours import only_raises
 from jaxup.catalog.changes.kinds import Advice, Move
-from jaxup.catalog.spans import oldest
-from jaxup.catalog.walk import walk_attributes
+from jaxup.catalog.lookup import lookup_dotted
+from jaxup.catalog.release_sets import starting_at
 from jaxup.errors import JaxupError
 from jaxup.proofs.claims import Claim
 
@@ -17,11 +17,11 @@ def claims() -> Iterator[Claim]:
     for change in all_changes():
         if isinstance(change, Advice):
             continue
-        name = walk_attributes(change.old)
+        name = lookup_dotted(change.old)
         if name is None:
             raise JaxupError(f"{change.old} belongs to no library in the catalog")
         exists = name.works
-        changed = name.missing & -oldest(exists) or name.warns
+        changed = name.missing & starting_at(exists) or name.warns
         changed |= only_raises(name)
         if change.since and exists & name.library.newest and exists & name.library.before(change.since):
             # The name stayed, but has meant something else since then.

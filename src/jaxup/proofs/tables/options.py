@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from jaxup import catalog
-from jaxup.catalog import option_values, spans
+from jaxup.catalog import option_values, release_sets
 from jaxup.catalog.changes.options import OPTION_CHANGES, Respelled
-from jaxup.catalog.walk import union
+from jaxup.catalog.lookup import union
 from jaxup.proofs.claims import Claim
 
 
@@ -18,5 +18,7 @@ def claims() -> Iterator[Claim]:
         if isinstance(entry, Respelled):
             changed = union(option_values.rejecting(library, entry.option, value) for value in entry.values)
         else:
-            changed = spans.lacking_later(library, known)
-        yield Claim(entry.option, entry, library, entry.example, known & (spans.oldest(changed) - 1), changed)
+            changed = release_sets.lacking_later(library, known)
+        yield Claim(
+            entry.option, entry, library, entry.example, known & release_sets.before(changed), changed
+        )

@@ -24,15 +24,15 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from jaxup import catalog
-from jaxup.analysis.reach import Reach, releases_in
 from jaxup.catalog.changes.behaviours import BEHAVIOURS, Behaviour
+from jaxup.catalog.reach import Reach, releases_in
 from jaxup.rules.behaviour.screens import text_test
-from jaxup.rules.rule import Problem, Rule, TextTest
+from jaxup.rules.rule import Diagnostic, Rule, TextTest
 
 if TYPE_CHECKING:
-    from jaxup.analysis.module import Module
-    from jaxup.analysis.uses import Use
-    from jaxup.catalog.walk import Name
+    from jaxup.catalog.lookup import Name
+    from jaxup.semantic.module import SemanticModel
+    from jaxup.semantic.uses import Use
 
 
 @cache
@@ -69,7 +69,7 @@ def _watch(name: Name, first_written: int, target: Reach) -> TextTest | None:
     return may_be_affected
 
 
-def _check(use: Use, target: Reach) -> Iterator[Problem]:
+def _check(use: Use, target: Reach) -> Iterator[Diagnostic]:
     if use.form == "expression" and use.certain and use.place == use.node and not use.name.rest:
         for behaviour in _in_force(target).get(use.name.symbol, ()):
             if text_test(use.name.symbol, behaviour)(use.module.code, use.node.end_byte):
@@ -94,7 +94,7 @@ def _searches(target: Reach, packages: frozenset[str]) -> list[tuple[Behaviour, 
     ]
 
 
-def _scan(module: Module, target: Reach) -> Iterator[Problem]:
+def _scan(module: SemanticModel, target: Reach) -> Iterator[Diagnostic]:
     references = [*(each[0] for each in module.imported.libraries.values()), *module.implied.values()]
     packages = frozenset([reference.module.partition(".")[0] for reference in references])
     present = set(_members_pattern().findall(module.code)) if packages else set()

@@ -4,22 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from jaxup.analysis import classes
-from jaxup.analysis.flow import reads_of_result
-from jaxup.analysis.inference import decorators
-from jaxup.analysis.module import Module
-from jaxup.analysis.reach import Reach
-from jaxup.analysis.syntax import call_of, call_taking, field, lineage, text
+from jaxup.catalog import classes
 from jaxup.catalog.changes.behaviours import Behaviour
+from jaxup.catalog.reach import Reach
 from jaxup.rules.behaviour.sites import Site, matches
-from jaxup.rules.rule import Problem
+from jaxup.rules.rule import Diagnostic
+from jaxup.semantic.flow import reads_of_result
+from jaxup.semantic.inference import decorators
+from jaxup.semantic.module import SemanticModel
+from jaxup.source.syntax import ancestors, call_of, call_taking, field, text
 
 
-def scan(module: Module, behaviour: Behaviour, target: Reach) -> Iterator[Problem]:
+def scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
     if b"register_" in module.code:
         return
     for method in matches(module, rb"def __jax_array__\("):
-        nodes = lineage(module.outline.node_at(method.start()))
+        nodes = ancestors(module.outline.node_at(method.start()))
         owner = next((each for each in nodes if each.type == "class_definition"), None)
         # A base or a decorator may make it a pytree.
         if owner is None or owner.child_by_field_name("superclasses") or decorators(owner):

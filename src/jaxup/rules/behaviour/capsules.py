@@ -6,21 +6,21 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from jaxup.analysis.module import Module
-from jaxup.analysis.reach import Reach, releases_in
-from jaxup.analysis.shapes import value_of
-from jaxup.analysis.syntax import arguments, field, last_word
-from jaxup.analysis.uses import Use
 from jaxup.catalog.changes.behaviours import Behaviour
 from jaxup.catalog.changes.devices import TAKES_ARRAYS
-from jaxup.catalog.walk import walk_attributes
-from jaxup.rewrite.expressions import source_of
+from jaxup.catalog.lookup import lookup_dotted
+from jaxup.catalog.reach import Reach, releases_in
+from jaxup.fixes.expressions import source_of
 from jaxup.rules.behaviour.sites import Site
-from jaxup.rules.rule import Problem
+from jaxup.rules.rule import Diagnostic
+from jaxup.semantic.module import SemanticModel
+from jaxup.semantic.shapes import value_of
+from jaxup.semantic.uses import Use
 from jaxup.source.document import Edit
+from jaxup.source.syntax import arguments, field, last_word
 
 
-def check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Problem]:
+def check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
     module, given = use.module, arguments(use.call) if use.call else []
     made = value_of(module, given[0]) if given else None
     if made is None or made.type != "call":
@@ -42,8 +42,8 @@ def check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Problem]:
         yield site.problem(remedy)
 
 
-def _has_own_finding(module: Module, function: Node, target: Reach) -> bool:
+def _has_own_finding(module: SemanticModel, function: Node, target: Reach) -> bool:
     """JAX's own `to_dlpack` went too, and the fix for that passes the array."""
-    name = walk_attributes(module.resolver.dotted(function) or "")
+    name = lookup_dotted(module.resolver.dotted(function) or "")
     reach = module.guards.reach(function) & target
     return bool(name and (name.missing | name.warns) & releases_in(reach, name.library))

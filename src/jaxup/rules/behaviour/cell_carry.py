@@ -6,24 +6,24 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from jaxup.analysis import classes
-from jaxup.analysis.calls import argument_at, bind
-from jaxup.analysis.effects import order_matters
-from jaxup.analysis.module import Module
-from jaxup.analysis.reach import Reach
-from jaxup.analysis.syntax import arguments, children, field, text
+from jaxup.catalog import classes
 from jaxup.catalog.changes.behaviours import Behaviour
 from jaxup.catalog.parameters import parameters
-from jaxup.rewrite.expressions import ANY_ORDER, ATOM, precedence, source_of
-from jaxup.rewrite.plan import Remedy
+from jaxup.catalog.reach import Reach
+from jaxup.fixes.expressions import ANY_ORDER, ATOM, precedence, source_of
+from jaxup.fixes.plan import Remedy
 from jaxup.rules.behaviour.sites import Site, matches, method_call
-from jaxup.rules.rule import Problem
+from jaxup.rules.rule import Diagnostic
+from jaxup.semantic.calls import argument_at, bind
+from jaxup.semantic.module import SemanticModel
+from jaxup.semantic.side_effects import order_matters
 from jaxup.source.document import Edit
+from jaxup.source.syntax import arguments, children, field, text
 
 _CELLS = tuple(f"flax.linen.{name}Cell" for name in ("LSTM", "OptimizedLSTM", "GRU", "ConvLSTM"))
 
 
-def scan(module: Module, behaviour: Behaviour, target: Reach) -> Iterator[Problem]:
+def scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
     for dot in matches(module, rb"\.initialize_carry\("):
         found = method_call(module, dot.start())
         cell = found and module.resolver.dotted(found[0])
@@ -39,7 +39,7 @@ def scan(module: Module, behaviour: Behaviour, target: Reach) -> Iterator[Proble
             yield site.problem(remedy, symbol=f"{cell}.initialize_carry")
 
 
-def _on_a_cell(module: Module, cell: Node, call: Node, site: Site) -> Remedy | None:
+def _on_a_cell(module: SemanticModel, cell: Node, call: Node, site: Site) -> Remedy | None:
     """Without `parent=None`, a cell made inside a module would take the name of the next real one."""
     bound = bind([argument_at(node) for node in arguments(call)], parameters("rng,batch_dims,size,init_fn="))
     if not bound.fits or bound.unplaced:

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from jaxup.analysis.calls import read_call
-from jaxup.analysis.reach import Reach
-from jaxup.analysis.syntax import arguments, call_of, field, text
-from jaxup.analysis.uses import Use
 from jaxup.catalog.changes.behaviours import Behaviour
-from jaxup.rewrite.expressions import own_indent
+from jaxup.catalog.reach import Reach
+from jaxup.fixes.expressions import own_indent
 from jaxup.rules.behaviour.sites import Site
-from jaxup.rules.rule import Problem
+from jaxup.rules.rule import Diagnostic
+from jaxup.semantic.calls import read_call
+from jaxup.semantic.uses import Use
 from jaxup.source.document import Edit
+from jaxup.source.syntax import arguments, call_of, field, text
 
 
-def check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Problem]:
+def check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
     applied = use.call and call_of(use.call)
     if not use.call or not applied:
         return

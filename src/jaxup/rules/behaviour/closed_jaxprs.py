@@ -6,18 +6,18 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from jaxup.analysis.reach import Reach
-from jaxup.analysis.syntax import arguments, children, field, is_field, text
-from jaxup.analysis.uses import Use
 from jaxup.catalog.changes.behaviours import Behaviour
+from jaxup.catalog.reach import Reach
 from jaxup.rules.behaviour.sites import Site, around
-from jaxup.rules.rule import Problem
+from jaxup.rules.rule import Diagnostic
+from jaxup.semantic.uses import Use
+from jaxup.source.syntax import arguments, children, field, is_field, text
 
 
-def check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Problem]:
-    if len(use.lineage) < 4:
+def check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
+    if len(use.ancestors) < 4:
         return
-    test, branch = use.lineage[2:4]
+    test, branch = use.ancestors[2:4]
     if (
         test.type != "call"
         or not is_field(test, branch, "condition")
@@ -27,7 +27,7 @@ def check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Problem]:
     value = arguments(test)[0]
     if (
         value.type == "identifier"
-        and _repeats(branch, text(value), use.lineage)
+        and _repeats(branch, text(value), use.ancestors)
         and (site := Site(use.module, test, behaviour, target))
     ):
         unwrapped = f"{text(value)}.jaxpr is not {text(value)}"

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from jaxup.analysis import classes
-from jaxup.analysis.flow import reads_of_result
-from jaxup.analysis.module import Module
-from jaxup.analysis.reach import Reach
-from jaxup.analysis.syntax import call_taking, children, outer, text
+from jaxup.catalog import classes
 from jaxup.catalog.changes.behaviours import Behaviour
+from jaxup.catalog.reach import Reach
 from jaxup.rules.behaviour.sites import Site, matches, method_call
-from jaxup.rules.rule import Problem
+from jaxup.rules.rule import Diagnostic
+from jaxup.semantic.flow import reads_of_result
+from jaxup.semantic.module import SemanticModel
 from jaxup.source.document import Edit
+from jaxup.source.syntax import call_taking, children, outer, text
 
 
-def scan(module: Module, behaviour: Behaviour, target: Reach) -> Iterator[Problem]:
+def scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
     for dot in matches(module, rb"\.cost_analysis\("):
         found = method_call(module, dot.start())
         owner = found and module.inference.of(found[0])

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from jaxup.analysis import classes
-from jaxup.analysis.module import Module
-from jaxup.analysis.reach import Reach
+from jaxup.catalog import classes
 from jaxup.catalog.changes.behaviours import Behaviour
+from jaxup.catalog.reach import Reach
 from jaxup.rules.behaviour.sites import Site, is_unpacked, matches, method_call
-from jaxup.rules.rule import Problem
+from jaxup.rules.rule import Diagnostic
+from jaxup.semantic.module import SemanticModel
 
 
-def scan(module: Module, behaviour: Behaviour, target: Reach) -> Iterator[Problem]:
+def scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
     for dot in matches(module, rb"\.update\("):
         found = method_call(module, dot.start())
         owner = module.inference.of(found[0]) if found and is_unpacked(found[1]) else None

@@ -7,18 +7,18 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from jaxup.analysis import hints
-from jaxup.analysis.flow import reads_of_result
-from jaxup.analysis.module import Module
-from jaxup.analysis.reach import Reach
-from jaxup.analysis.syntax import call_taking, children, field, lineage, outer, text
-from jaxup.analysis.uses import Use
 from jaxup.catalog.changes.behaviours import Behaviour
-from jaxup.rewrite.plan import Declined
-from jaxup.rewrite.spelling import spell
+from jaxup.catalog.reach import Reach
+from jaxup.fixes.importer import spell
+from jaxup.fixes.plan import Declined
 from jaxup.rules.behaviour.sites import Site, predates
-from jaxup.rules.rule import Problem
+from jaxup.rules.rule import Diagnostic
+from jaxup.semantic import hints
+from jaxup.semantic.flow import reads_of_result
+from jaxup.semantic.module import SemanticModel
+from jaxup.semantic.uses import Use
 from jaxup.source.document import Edit
+from jaxup.source.syntax import ancestors, call_taking, children, field, outer, text
 
 _ACCUMULATES = frozenset({"add", "subtract", "multiply", "mul", "divide", "power", "min", "max", "get"})
 _READS = frozenset({"sum", "mean", "max", "min", "any", "all", "tolist", "item", "cumsum"})
@@ -35,12 +35,12 @@ def _member_after(node: Node) -> tuple[str, Node]:
     return (text(field(parent, "attribute")) if parent.type == "attribute" else ""), parent
 
 
-def _is_read(module: Module, node: Node) -> bool | None:
+def _is_read(module: SemanticModel, node: Node) -> bool | None:
     """None if one fixed part of it is set, which may leave others to be read."""
     name, parent = _member_after(node)
     if name == "at" and parent.parent is not None and parent.parent.type == "subscript":
         method, index = _member_after(parent.parent)[0], children(parent.parent)[1]
-        is_fixed = index.type == "integer" and not any(each.type in _LOOPS for each in lineage(node))
+        is_fixed = index.type == "integer" and not any(each.type in _LOOPS for each in ancestors(node))
         return None if method == "set" and is_fixed else method in _ACCUMULATES
     if taking := call_taking(node):
         function = module.resolver.dotted(field(taking[0], "function")) or ""
@@ -49,7 +49,7 @@ def _is_read(module: Module, node: Node) -> bool | None:
     return name in _READS or is_compared or parent.type in ("binary_operator", "augmented_assignment")
 
 
-def check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Problem]:
+def check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
     module = use.module
     if use.call is None or _is_without_elements(module.code, use.node.end_byte):
         return

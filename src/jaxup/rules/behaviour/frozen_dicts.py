@@ -7,25 +7,26 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from jaxup.analysis import classes, hints
-from jaxup.analysis.inference import is_jit
-from jaxup.analysis.lexical import line_end, line_start
-from jaxup.analysis.module import Module
-from jaxup.analysis.reach import Reach
-from jaxup.analysis.shapes import value_of
-from jaxup.analysis.syntax import arguments, field, text
+from jaxup.catalog import classes
 from jaxup.catalog.changes.behaviours import Behaviour
-from jaxup.rewrite.placing import spell_at
-from jaxup.rewrite.plan import Declined, Remedy, not_fixed
+from jaxup.catalog.reach import Reach
+from jaxup.fixes.placing import spell_at
+from jaxup.fixes.plan import Declined, Remedy, not_fixed
 from jaxup.rules.behaviour.sites import Site, around, is_unpacked, method_call
-from jaxup.rules.rule import Problem
+from jaxup.rules.rule import Diagnostic
+from jaxup.semantic import hints
+from jaxup.semantic.inference import is_jit
+from jaxup.semantic.module import SemanticModel
+from jaxup.semantic.shapes import value_of
 from jaxup.source.document import Edit
+from jaxup.source.lexical import line_end, line_start
+from jaxup.source.syntax import arguments, field, text
 
 _COPY_TAKES_BOTH = "0.7.0"
 _METHOD = rb"\.(?:pop\(|unfreeze\(\)|copy\((?!\)))"
 
 
-def scan(module: Module, behaviour: Behaviour, target: Reach) -> Iterator[Problem]:
+def scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
     code = module.code
     for dot in re.finditer(_METHOD, code):
         start = dot.start()
@@ -48,7 +49,7 @@ def scan(module: Module, behaviour: Behaviour, target: Reach) -> Iterator[Proble
             yield site.problem(_remedy(module, site, owner, call, target), certain=certain)
 
 
-def _is_from_init(module: Module, node: Node) -> bool:
+def _is_from_init(module: SemanticModel, node: Node) -> bool:
     node = value_of(module, node)
     if node.type == "subscript":
         return _is_from_init(module, field(node, "value"))
@@ -64,7 +65,7 @@ def _is_from_init(module: Module, node: Node) -> bool:
     return owner.cls == classes.LINEN_MODULE if owner and owner.cls else len(arguments(node)) > 1
 
 
-def _remedy(module: Module, site: Site, owner: Node, call: Node, target: Reach) -> Remedy | None:
+def _remedy(module: SemanticModel, site: Site, owner: Node, call: Node, target: Reach) -> Remedy | None:
     function = f"flax.core.{text(field(field(call, 'function'), 'attribute'))}"
     if function.endswith("copy") and (declined := site.needs_floor(_COPY_TAKES_BOTH)):
         return declined

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from jaxup.analysis.reach import Reach
-from jaxup.analysis.shapes import shape_of
-from jaxup.analysis.syntax import arguments
-from jaxup.analysis.uses import Use
 from jaxup.catalog.changes.behaviours import Behaviour
+from jaxup.catalog.reach import Reach
 from jaxup.rules.behaviour.sites import Site, around, followed_by, predates
-from jaxup.rules.rule import Problem
+from jaxup.rules.rule import Diagnostic
+from jaxup.semantic.shapes import shape_of
+from jaxup.semantic.uses import Use
+from jaxup.source.syntax import arguments
 
 
-def check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Problem]:
+def check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
     module, call = use.module, use.call
     given = arguments(call) if call else []
     if call is None or len(given) != 2:

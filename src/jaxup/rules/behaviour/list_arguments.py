@@ -6,15 +6,15 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from jaxup.analysis.calls import read_call
-from jaxup.analysis.reach import Reach
-from jaxup.analysis.shapes import is_literal, value_of
-from jaxup.analysis.syntax import arguments, children, text, unwrapped
-from jaxup.analysis.uses import Use
 from jaxup.catalog.changes.behaviours import Behaviour
 from jaxup.catalog.changes.behaviours.arrays import BINARY, NEVER_TAKEN, STACKING
+from jaxup.catalog.reach import Reach
 from jaxup.rules.behaviour.sites import Site
-from jaxup.rules.rule import Problem
+from jaxup.rules.rule import Diagnostic
+from jaxup.semantic.calls import read_call
+from jaxup.semantic.shapes import is_literal, value_of
+from jaxup.semantic.uses import Use
+from jaxup.source.syntax import arguments, children, text, unwrapped
 
 _LISTS = ("list", "tuple", "list_comprehension")
 
@@ -32,7 +32,7 @@ def _array_arguments(use: Use, call: Node) -> list[Node]:
     return given[: None if "atleast" in symbol else 2 if symbol in BINARY else 1]
 
 
-def check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Problem]:
+def check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
     module = use.module
     for argument in _array_arguments(use, use.call) if use.call else ():
         value = value_of(module, argument)

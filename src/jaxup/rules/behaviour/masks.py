@@ -7,20 +7,21 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from jaxup.analysis import classes, hints
-from jaxup.analysis.module import Module
-from jaxup.analysis.reach import Reach
-from jaxup.analysis.shapes import holds_numbers
-from jaxup.analysis.syntax import field, lineage, text
+from jaxup.catalog import classes
 from jaxup.catalog.changes.behaviours import Behaviour
 from jaxup.catalog.changes.behaviours.arrays import REDUCTIONS
+from jaxup.catalog.reach import Reach
 from jaxup.rules.behaviour.sites import Site, followed_by
-from jaxup.rules.rule import Problem
+from jaxup.rules.rule import Diagnostic
+from jaxup.semantic import hints
+from jaxup.semantic.module import SemanticModel
+from jaxup.semantic.shapes import holds_numbers
+from jaxup.source.syntax import ancestors, field, text
 
 _SOURCE = re.compile(rb"astype\((?!bool)|array\(|ones\(|zeros\(|where\(")
 
 
-def scan(module: Module, behaviour: Behaviour, target: Reach) -> Iterator[Problem]:
+def scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
     code = module.code
     for keyword in re.finditer(rb"where=", code):
         mask_text = hints.rest_of_expression(code, keyword.end())
@@ -33,7 +34,7 @@ def scan(module: Module, behaviour: Behaviour, target: Reach) -> Iterator[Proble
             or text(field(argument, "name")) != "where"
         ):
             continue
-        call, mask = lineage(argument)[2], field(argument, "value")
+        call, mask = ancestors(argument)[2], field(argument, "value")
         symbol = _reduction(module, field(call, "function")) if call.type == "call" else None
         if (
             symbol in REDUCTIONS
@@ -45,7 +46,7 @@ def scan(module: Module, behaviour: Behaviour, target: Reach) -> Iterator[Proble
             yield site.problem(remedy, symbol=symbol or "")
 
 
-def _reduction(module: Module, function: Node) -> str | None:
+def _reduction(module: SemanticModel, function: Node) -> str | None:
     if function.type == "attribute" and module.inference.surely(field(function, "object"), classes.ARRAY):
         return f"jax.numpy.{text(field(function, 'attribute'))}"
     return module.resolver.dotted(function)

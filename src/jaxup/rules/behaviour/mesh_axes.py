@@ -7,25 +7,25 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from jaxup.analysis.calls import bind, read_call
-from jaxup.analysis.effects import has_effects
-from jaxup.analysis.module import Module
-from jaxup.analysis.reach import Reach
-from jaxup.analysis.syntax import children, text
-from jaxup.analysis.uses import Use
 from jaxup.catalog.changes.behaviours import Behaviour
 from jaxup.catalog.parameters import parameters
-from jaxup.rewrite.arguments import ArgumentEditor
-from jaxup.rewrite.expressions import source_of
-from jaxup.rewrite.placing import spell_at
-from jaxup.rewrite.plan import Declined, Remedy, not_fixed
+from jaxup.catalog.reach import Reach
+from jaxup.fixes.argument_editor import ArgumentEditor
+from jaxup.fixes.expressions import source_of
+from jaxup.fixes.placing import spell_at
+from jaxup.fixes.plan import Declined, Remedy, not_fixed
 from jaxup.rules.behaviour.sites import Site, predates
-from jaxup.rules.rule import Problem
+from jaxup.rules.rule import Diagnostic
+from jaxup.semantic.calls import bind, read_call
+from jaxup.semantic.module import SemanticModel
+from jaxup.semantic.side_effects import has_effects
+from jaxup.semantic.uses import Use
+from jaxup.source.syntax import children, text
 
 _MADE_FOR_EXPLICIT = rb"out_sharding *=|\breshard\(|\bauto_axes\b|\bExplicit\b"
 
 
-def check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Problem]:
+def check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
     module = use.module
     if use.call is None or re.search(_MADE_FOR_EXPLICIT, module.code):
         return
@@ -54,7 +54,7 @@ def check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Problem]:
     yield problem._replace(topic=behaviour.name) if problem.severity == "note" else problem
 
 
-def _number_of_axes(module: Module, given: list[Node]) -> str | None:
+def _number_of_axes(module: SemanticModel, given: list[Node]) -> str | None:
     for node in given:
         if node.type in ("tuple", "list") and "*" not in text(node):
             return str(len(children(node)))

@@ -5,20 +5,20 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from jaxup.analysis import classes
-from jaxup.analysis.lexical import line_start
-from jaxup.analysis.module import Module
-from jaxup.analysis.reach import Reach
-from jaxup.analysis.syntax import children, field, text
+from jaxup.catalog import classes
 from jaxup.catalog.changes.behaviours import Behaviour
+from jaxup.catalog.reach import Reach
 from jaxup.rules.behaviour.sites import Site
-from jaxup.rules.rule import Problem
+from jaxup.rules.rule import Diagnostic
+from jaxup.semantic.module import SemanticModel
+from jaxup.source.lexical import line_start
+from jaxup.source.syntax import children, field, text
 
 _WITH_MESH = rb"with [^\n]*[mM]esh"
 _READS_OLD_CONTEXT = b"thread_resources"
 
 
-def scan(module: Module, behaviour: Behaviour, target: Reach) -> Iterator[Problem]:
+def scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
     for keyword in re.finditer(_WITH_MESH, module.code):
         is_statement = not module.code[line_start(module.code, keyword.start()) : keyword.start()].strip()
         if not is_statement or re.search(rb"(?:set|use|abstract)_mesh", keyword[0]):

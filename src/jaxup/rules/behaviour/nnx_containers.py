@@ -7,15 +7,15 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from jaxup.analysis import classes
-from jaxup.analysis.bindings import FUNCTIONS
-from jaxup.analysis.module import Module
-from jaxup.analysis.reach import Reach
-from jaxup.analysis.shapes import value_of
-from jaxup.analysis.syntax import arguments, children, descendants, field, lineage, text
+from jaxup.catalog import classes
 from jaxup.catalog.changes.behaviours import Behaviour
+from jaxup.catalog.reach import Reach
 from jaxup.rules.behaviour.sites import Site, matches
-from jaxup.rules.rule import Problem
+from jaxup.rules.rule import Diagnostic
+from jaxup.semantic.bindings import FUNCTIONS
+from jaxup.semantic.module import SemanticModel
+from jaxup.semantic.shapes import value_of
+from jaxup.source.syntax import ancestors, arguments, children, descendants, field, text
 
 _ASSIGNED = rb"self\.(\w+)(?: *:[^=\n]+)? *= *(?:[\[{(]|(?:list|dict|tuple)\(|\w+ *[\r\n])"
 _DISPLAYS = (
@@ -29,10 +29,10 @@ _DISPLAYS = (
 _DATA = (classes.NNX_MODULE, classes.VARIABLE, classes.ARRAY)
 
 
-def scan(module: Module, behaviour: Behaviour, target: Reach) -> Iterator[Problem]:
+def scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
     for match in matches(module, _ASSIGNED):
         owner = module.outline.node_at(match.start())
-        assignment = lineage(owner)[2] if owner.type == "identifier" else owner
+        assignment = ancestors(owner)[2] if owner.type == "identifier" else owner
         instance = module.inference.of(owner) if assignment.type == "assignment" else None
         if instance is None or instance.cls != classes.NNX_MODULE or instance.own is None:
             continue
@@ -53,7 +53,7 @@ def _is_container(node: Node) -> bool:
     return node.type in _DISPLAYS or text(node).startswith(("list(", "dict(", "tuple("))
 
 
-def _has_data(module: Module, node: Node) -> bool:
+def _has_data(module: SemanticModel, node: Node) -> bool:
     if node.type in ("pair", "keyword_argument"):
         return _has_data(module, field(node, "value"))
     if node.type.endswith(("comprehension", "generator_expression")):
@@ -65,8 +65,8 @@ def _has_data(module: Module, node: Node) -> bool:
     return module.inference.surely(node, *_DATA)
 
 
-def _is_filled_with_data(module: Module, container: Node) -> bool:
-    function = next((each for each in lineage(container) if each.type in FUNCTIONS), container)
+def _is_filled_with_data(module: SemanticModel, container: Node) -> bool:
+    function = next((each for each in ancestors(container) if each.type in FUNCTIONS), container)
     name = text(container)
     for node in descendants(function, "call", "assignment", "augmented_assignment"):
         if node.type == "call":

@@ -5,18 +5,18 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from jaxup.analysis.flow import reads_of_result
-from jaxup.analysis.reach import Reach
-from jaxup.analysis.syntax import arguments, field, outer, text
-from jaxup.analysis.uses import Use
 from jaxup.catalog.changes.behaviours import Behaviour
+from jaxup.catalog.reach import Reach
 from jaxup.rules.behaviour.sites import Site, predates
-from jaxup.rules.rule import Problem
+from jaxup.rules.rule import Diagnostic
+from jaxup.semantic.flow import reads_of_result
+from jaxup.semantic.uses import Use
+from jaxup.source.syntax import arguments, field, outer, text
 
 _KEPT = r"best|snapshot|backup|saved|before|initial|prev|original|old_|_old"
 
 
-def check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Problem]:
+def check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
     module, call = use.module, use.call
     assignment = outer(call)[1] if call else None
     if call is None or assignment is None or assignment.type != "assignment" or not arguments(call):

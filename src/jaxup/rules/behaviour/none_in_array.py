@@ -6,16 +6,16 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from jaxup.analysis.displays import display_behind
-from jaxup.analysis.reach import Reach
-from jaxup.analysis.syntax import arguments, children, unwrapped
-from jaxup.analysis.uses import Use
 from jaxup.catalog.changes.behaviours import Behaviour
-from jaxup.rewrite.placing import spell_at
-from jaxup.rewrite.plan import Declined
+from jaxup.catalog.reach import Reach
+from jaxup.fixes.placing import spell_at
+from jaxup.fixes.plan import Declined
 from jaxup.rules.behaviour.sites import Site
-from jaxup.rules.rule import Problem
+from jaxup.rules.rule import Diagnostic
+from jaxup.semantic.constants import resolve_constant
+from jaxup.semantic.uses import Use
 from jaxup.source.document import Edit
+from jaxup.source.syntax import arguments, children, unwrapped
 
 
 def _nones(node: Node) -> Iterator[Node]:
@@ -27,12 +27,12 @@ def _nones(node: Node) -> Iterator[Node]:
             yield from _nones(item)
 
 
-def check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Problem]:
+def check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
     given = arguments(use.call) if use.call else []
     if not given:
         return
     module = use.module
-    display, is_shared = display_behind(module, given[0])
+    display, is_shared = resolve_constant(module, given[0])
     nones = list(_nones(display))
     if nones and (site := Site(module, given[0], behaviour, target)):
         spelling = spell_at("jax.numpy.nan", module, nones[0], target)

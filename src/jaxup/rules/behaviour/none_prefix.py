@@ -7,18 +7,18 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from jaxup.analysis import classes
-from jaxup.analysis.calls import read_call
-from jaxup.analysis.module import Module
-from jaxup.analysis.reach import Reach
-from jaxup.analysis.shapes import value_of
-from jaxup.analysis.syntax import arguments, children, field, text
-from jaxup.analysis.uses import Use
+from jaxup.catalog import classes
 from jaxup.catalog.changes.behaviours import Behaviour
-from jaxup.rewrite.arguments import ArgumentEditor
-from jaxup.rewrite.plan import Declined
+from jaxup.catalog.reach import Reach
+from jaxup.fixes.argument_editor import ArgumentEditor
+from jaxup.fixes.plan import Declined
 from jaxup.rules.behaviour.sites import Site, around
-from jaxup.rules.rule import Problem
+from jaxup.rules.rule import Diagnostic
+from jaxup.semantic.calls import read_call
+from jaxup.semantic.module import SemanticModel
+from jaxup.semantic.shapes import value_of
+from jaxup.semantic.uses import Use
+from jaxup.source.syntax import arguments, children, field, text
 
 _CONTAINERS = ("dictionary", "list", "tuple")
 _NOT_NONE = (*_CONTAINERS, "integer", "float", "string", "true", "false")
@@ -35,7 +35,7 @@ def _items(node: Node) -> dict[str, Node]:
     return {str(index): item for index, item in enumerate(children(node))} if is_plain else {}
 
 
-def _clashes(module: Module, first: Node, other: Node) -> bool:
+def _clashes(module: SemanticModel, first: Node, other: Node) -> bool:
     if first.type == "none":
         other = value_of(module, other)
         return other.type in _NOT_NONE or module.inference.surely(other, classes.ARRAY)
@@ -43,14 +43,14 @@ def _clashes(module: Module, first: Node, other: Node) -> bool:
     return any(_clashes(module, item, others[key]) for key, item in _items(first).items() if key in others)
 
 
-def _unchanged(module: Module, node: Node) -> Node:
+def _unchanged(module: SemanticModel, node: Node) -> Node:
     """The display behind a variable, unless its items are assigned to."""
     value, change = value_of(module, node), rb"%b(?:\[[^\n=]*\] *=[^=]|\.update\()"
     is_display = value != node and bool(_items(value))
     return node if is_display and re.search(change % re.escape(node.text or b""), module.code) else value
 
 
-def check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Problem]:
+def check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
     module = use.module
     call = read_call(module, use.call) if use.call else None
     if call is None or len(call.arguments) < 3 or any(each.kind != "positional" for each in call.arguments):

@@ -5,20 +5,20 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from jaxup.analysis.module import Module
-from jaxup.analysis.reach import Reach
-from jaxup.analysis.shapes import value_of
-from jaxup.analysis.syntax import children, field, string_value, text
 from jaxup.catalog.changes.behaviours import Behaviour
+from jaxup.catalog.reach import Reach
 from jaxup.rules.behaviour.sites import Site, around
-from jaxup.rules.rule import Problem
+from jaxup.rules.rule import Diagnostic
+from jaxup.semantic.module import SemanticModel
+from jaxup.semantic.shapes import value_of
 from jaxup.source.document import Edit
+from jaxup.source.syntax import children, field, string_value, text
 
 _RENAMED = {"jax.jit": ("pjit", "jit"), "jax.custom_vjp": ("custom_vjp_call_jaxpr", "custom_vjp_call")}
 _SEQUENCES = ("tuple", "list", "set")
 
 
-def scan(module: Module, behaviour: Behaviour, target: Reach) -> Iterator[Problem]:
+def scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
     old, new = _RENAMED[behaviour.symbol]
     if re.search(rf"""{new}["'](?<=["']{new}.)""".encode(), module.code):
         return

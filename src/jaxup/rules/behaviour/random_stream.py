@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterator
 
 from jaxup import catalog
-from jaxup.analysis.lexical import line_end, line_start, occurrences
-from jaxup.analysis.module import Module
-from jaxup.analysis.reach import Reach
 from jaxup.catalog.changes.behaviours import Behaviour
-from jaxup.rewrite.plan import Declined
+from jaxup.catalog.reach import Reach
+from jaxup.fixes.plan import Declined
 from jaxup.rules.behaviour.sites import predates, statement_of
-from jaxup.rules.rule import Problem
+from jaxup.rules.rule import Diagnostic
+from jaxup.semantic.module import SemanticModel
+from jaxup.source.lexical import line_end, line_start, occurrences
 
 _SETTINGS = (b"threefry_partitionable", b"THREEFRY_PARTITIONABLE")
 _NO_DRAW = (b"fold_in", b"key_data", b"key_impl", b"wrap_key_data", b"clone", b"default_prng_impl")
@@ -22,12 +22,12 @@ _MAY_RECORD = rb"assert.*(?:\[-?\d[\d.]*,|\.\d{3})"
 _RECORDED = rb"assert.*\b%b\b.*(?:\[\s*-?\d[\d.]*\s*,|\d\.\d{3})"
 
 
-def scan(module: Module, behaviour: Behaviour, target: Reach) -> Iterator[Problem]:
+def scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
     code, library = module.code, catalog.library(behaviour.library)
 
-    def problem(span: tuple[int, int], *, settles: bool = False) -> Problem:
+    def problem(span: tuple[int, int], *, settles: bool = False) -> Diagnostic:
         remedy, message = Declined(behaviour.advice), statement_of(behaviour)
-        return Problem(
+        return Diagnostic(
             "behaviour",
             "note",
             span,
@@ -70,7 +70,7 @@ def scan(module: Module, behaviour: Behaviour, target: Reach) -> Iterator[Proble
         yield problem(seed)
 
 
-def _calls(module: Module) -> Iterator[tuple[bytes, tuple[int, int]]]:
+def _calls(module: SemanticModel) -> Iterator[tuple[bytes, tuple[int, int]]]:
     """The functions of `jax.random` that make a key or draw from one, with the span of each call's name."""
     code = module.code
     meanings = {name: each[0] for name, each in module.imported.libraries.items()} | dict(module.implied)

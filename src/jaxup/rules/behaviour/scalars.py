@@ -5,22 +5,22 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from jaxup.analysis import hints
-from jaxup.analysis.lexical import line_end
-from jaxup.analysis.module import Module
-from jaxup.analysis.reach import Reach
-from jaxup.analysis.shapes import shape_of
-from jaxup.analysis.syntax import arguments, call_of, text
 from jaxup.catalog.changes.behaviours import Behaviour
+from jaxup.catalog.reach import Reach
 from jaxup.rules.behaviour.sites import Site, followed_by
-from jaxup.rules.rule import Problem
+from jaxup.rules.rule import Diagnostic
+from jaxup.semantic import hints
+from jaxup.semantic.module import SemanticModel
+from jaxup.semantic.shapes import shape_of
+from jaxup.source.lexical import line_end
+from jaxup.source.syntax import arguments, call_of, text
 
 _CONVERSION = re.compile(rb"t\((?:(?<=[^\w.]float\()|(?<=[^\w.]int\())")
 _ONE_ELEMENT = re.compile(rb"\((?:1[,)]|\w+, 1\)|\[+[\d.-]+\])|:1\]")
 _NEARBY = 300
 
 
-def scan(module: Module, behaviour: Behaviour, target: Reach) -> Iterator[Problem]:
+def scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
     code = module.code
     for opening in _CONVERSION.finditer(code):
         start = opening.end() - 1

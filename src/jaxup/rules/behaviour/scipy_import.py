@@ -6,18 +6,18 @@ from collections.abc import Iterator
 from functools import cache
 
 from jaxup import catalog
-from jaxup.analysis.imports import Import
-from jaxup.analysis.module import Module
-from jaxup.analysis.reach import Reach
 from jaxup.catalog.changes.behaviours import Behaviour
+from jaxup.catalog.reach import Reach
 from jaxup.project.past import declares
 from jaxup.rules.behaviour.sites import Site
-from jaxup.rules.rule import Problem
+from jaxup.rules.rule import Diagnostic
+from jaxup.semantic.imports import Import
+from jaxup.semantic.module import SemanticModel
 
 _SCIPY = "scipy"
 
 
-def scan(module: Module, behaviour: Behaviour, target: Reach) -> Iterator[Problem]:
+def scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
     library = catalog.library(behaviour.library)
     is_concerned = module.imports_from(_SCIPY) or any(map(_needs_scipy, module.imports_from(library.name)))
     for statement in module.statements if is_concerned else ():

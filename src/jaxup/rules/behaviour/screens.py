@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from functools import cache
 
-from jaxup.analysis import hints
-from jaxup.analysis.lexical import line_start
 from jaxup.catalog.changes.behaviours import Behaviour
 from jaxup.catalog.changes.behaviours.arrays import BINARY, NEVER_TAKEN, STACKING
 from jaxup.rules.rule import TextTest
+from jaxup.semantic import hints
+from jaxup.source.lexical import line_start
 
 _pattern = cache(re.compile)
 _OPENS_LIST = rb"\s*(?:\[|\([^()]*,)"

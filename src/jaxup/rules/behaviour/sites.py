@@ -9,20 +9,20 @@ from typing import TYPE_CHECKING
 from tree_sitter import Node
 
 from jaxup import catalog
-from jaxup.analysis.reach import Reach, releases_in
-from jaxup.analysis.syntax import call_of, is_field
-from jaxup.analysis.timing import when
 from jaxup.catalog.changes.behaviours import Behaviour
+from jaxup.catalog.reach import Reach, releases_in
 from jaxup.catalog.versions import version_key
 from jaxup.findings import Severity
+from jaxup.fixes.expressions import ATOM, is_printed, precedence, quoting_obstacle
+from jaxup.fixes.plan import COMMENT_LOST, Addition, Declined, Plan, Remedy, needs_floor, not_fixed
 from jaxup.project.past import oldest_version
-from jaxup.rewrite.expressions import ATOM, is_printed, precedence, quoting_obstacle
-from jaxup.rewrite.plan import COMMENT_LOST, Addition, Declined, Plan, Remedy, needs_floor, not_fixed
-from jaxup.rules.rule import Problem
+from jaxup.rules.rule import Diagnostic
+from jaxup.semantic.execution import when
 from jaxup.source.document import Edit
+from jaxup.source.syntax import call_of, is_field
 
 if TYPE_CHECKING:
-    from jaxup.analysis.module import Module
+    from jaxup.semantic.module import SemanticModel
 
 _ERRORS = ("TypeError", "ValueError", "KeyError", "AttributeError")
 
@@ -31,7 +31,7 @@ def statement_of(behaviour: Behaviour) -> str:
     return f"from {behaviour.library} {behaviour.first or behaviour.warns}, {behaviour.summary}"
 
 
-def predates(module: Module, behaviour: Behaviour, target: Reach) -> bool | None:
+def predates(module: SemanticModel, behaviour: Behaviour, target: Reach) -> bool | None:
     """Whether the code runs, or ran, on a release before the change. None if nothing tells."""
     library = catalog.library(behaviour.library)
     if releases_in(target, library) & library.before(behaviour.first):
@@ -43,7 +43,7 @@ def predates(module: Module, behaviour: Behaviour, target: Reach) -> bool | None
 class Site:
     """A place that shows a change. It is false if no release with the change reaches it."""
 
-    def __init__(self, module: Module, node: Node, behaviour: Behaviour, target: Reach) -> None:
+    def __init__(self, module: SemanticModel, node: Node, behaviour: Behaviour, target: Reach) -> None:
         self._module, self._node, self._behaviour, self._target = module, node, behaviour, target
         self._library = library = catalog.library(behaviour.library)
         self._reached = releases_in(module.guards.reach(node) & target, library)
@@ -58,13 +58,13 @@ class Site:
             and not (behaviour.errors and any(module.guards.catches(self._node, each) for each in _ERRORS))
         )
 
-    def problem(self, remedy: Remedy | None = None, *, certain: bool = True, symbol: str = "") -> Problem:
+    def problem(self, remedy: Remedy | None = None, *, certain: bool = True, symbol: str = "") -> Diagnostic:
         behaviour = self._behaviour
         severity: Severity = "note" if not certain else "error" if self._failing else "warning"
         message = statement_of(behaviour)
         if behaviour.first and not self._failing:
             message += f", with a warning from {behaviour.warns}"
-        return Problem(
+        return Diagnostic(
             "behaviour",
             severity,
             self._node.byte_range,
@@ -94,7 +94,7 @@ class Site:
 
     def wrap(self, node: Node, function: str, *, leading: str = "", assumes: str = "") -> Remedy:
         """The fix that passes an expression through a function."""
-        from jaxup.rewrite.placing import spell_at
+        from jaxup.fixes.placing import spell_at
 
         description = f"wrap it in `{function.removeprefix('builtins.').removeprefix('flax.')}({leading}...)`"
         spelling = spell_at(function, self._module, node, self._target)
@@ -115,13 +115,13 @@ def followed_by(node: Node, suffix: str) -> tuple[Edit, ...]:
     return around(node, "", suffix) if precedence(node) == ATOM else around(node, "(", f"){suffix}")
 
 
-def matches(module: Module, pattern: bytes) -> Iterator[re.Match[bytes]]:
+def matches(module: SemanticModel, pattern: bytes) -> Iterator[re.Match[bytes]]:
     """Those that lie in code. The pattern should start with a literal."""
     found = re.finditer(pattern, module.code)
     return (match for match in found if module.outline.regions.at(match.start()) == "code")
 
 
-def method_call(module: Module, dot: int) -> tuple[Node, Node] | None:
+def method_call(module: SemanticModel, dot: int) -> tuple[Node, Node] | None:
     """The object and the call, for the dot in `object.method(...)`."""
     label = module.outline.node_at(dot + 1)
     method = label.parent

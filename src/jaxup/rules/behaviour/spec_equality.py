@@ -7,20 +7,21 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from jaxup.analysis import classes, hints
-from jaxup.analysis.lexical import line_start
-from jaxup.analysis.module import Module
-from jaxup.analysis.reach import Reach
-from jaxup.analysis.shapes import value_of
-from jaxup.analysis.syntax import arguments, call_of, children, text
+from jaxup.catalog import classes
 from jaxup.catalog.changes.behaviours import Behaviour
+from jaxup.catalog.reach import Reach
 from jaxup.rules.behaviour.sites import Site
-from jaxup.rules.rule import Problem
+from jaxup.rules.rule import Diagnostic
+from jaxup.semantic import hints
+from jaxup.semantic.module import SemanticModel
+from jaxup.semantic.shapes import value_of
+from jaxup.source.lexical import line_start
+from jaxup.source.syntax import arguments, call_of, children, text
 
 _SPEC = re.compile(rb"pec\b|\bP\(")
 
 
-def scan(module: Module, behaviour: Behaviour, target: Reach) -> Iterator[Problem]:
+def scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
     code, seen = module.code, set()
     for sign in _signs(code):
         start = line_start(code, sign)
@@ -56,5 +57,5 @@ def _operands(sign: Node) -> list[Node]:
     return arguments(call)[:2] if call else []
 
 
-def _is_spec(module: Module, node: Node) -> bool:
+def _is_spec(module: SemanticModel, node: Node) -> bool:
     return module.inference.surely(node, classes.SPEC) or text(node).endswith(".sharding.spec")

@@ -7,15 +7,15 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from jaxup.analysis.calls import call_through
-from jaxup.analysis.inference import decorators
-from jaxup.analysis.reach import Reach
-from jaxup.analysis.syntax import arguments, children, field, outer, string_value, text
-from jaxup.analysis.uses import Use
 from jaxup.catalog.changes.behaviours import Behaviour
 from jaxup.catalog.parameters import parameters
+from jaxup.catalog.reach import Reach
 from jaxup.rules.behaviour.sites import Site
-from jaxup.rules.rule import Problem
+from jaxup.rules.rule import Diagnostic
+from jaxup.semantic.calls import call_through
+from jaxup.semantic.inference import decorators
+from jaxup.semantic.uses import Use
+from jaxup.source.syntax import arguments, children, field, outer, string_value, text
 
 _OPTIONS = ("static_argnames", "static_argnums", "donate_argnames", "donate_argnums")
 
@@ -32,7 +32,7 @@ def _jitted(use: Use, call: Node) -> Node | None:
     )
 
 
-def check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Problem]:
+def check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
     call = call_through(use.module, use.node)
     function = _jitted(use, call.node) if call else None
     if call is None or function is None or function.type != "function_definition":

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from jaxup.analysis.reach import Reach
-from jaxup.analysis.syntax import is_field
-from jaxup.analysis.uses import Use
 from jaxup.catalog.changes.behaviours import Behaviour
+from jaxup.catalog.reach import Reach
 from jaxup.rules.behaviour.sites import Site
-from jaxup.rules.rule import Problem
+from jaxup.rules.rule import Diagnostic
+from jaxup.semantic.uses import Use
 from jaxup.source.document import Edit
+from jaxup.source.syntax import is_field
 
 
-def check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Problem]:
-    whole = use.lineage[1]
+def check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
+    whole = use.ancestors[1]
     is_subscripted = whole.type == "generic_type" or (
         whole.type == "subscript" and is_field(use.node, whole, "value")
     )

@@ -7,17 +7,17 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from jaxup.analysis import hints
-from jaxup.analysis.inference import decorators, is_jit
-from jaxup.analysis.module import Module
-from jaxup.analysis.reach import Reach
-from jaxup.analysis.syntax import arguments, field
 from jaxup.catalog.changes.behaviours import Behaviour
+from jaxup.catalog.reach import Reach
 from jaxup.rules.behaviour.sites import Site, method_call
-from jaxup.rules.rule import Problem
+from jaxup.rules.rule import Diagnostic
+from jaxup.semantic import hints
+from jaxup.semantic.inference import decorators, is_jit
+from jaxup.semantic.module import SemanticModel
+from jaxup.source.syntax import arguments, field
 
 
-def scan(module: Module, behaviour: Behaviour, target: Reach) -> Iterator[Problem]:
+def scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
     for dot in re.finditer(rb"\.(?:lower|trace|eval_shape)\((?!\))", module.code):
         name = hints.receiver_text(module.code, dot.start())
         if not name or not (b"def %b(" % name in module.code or b"\n%b = " % name in module.code):
@@ -28,7 +28,7 @@ def scan(module: Module, behaviour: Behaviour, target: Reach) -> Iterator[Proble
             yield site.problem(site.wrap(found[0], "jax.jit", assumes=assumes))
 
 
-def _wraps_jit(module: Module, function: Node) -> bool:
+def _wraps_jit(module: SemanticModel, function: Node) -> bool:
     definitions = module.definitions(function)
     if len(definitions) != 1:
         return False
@@ -41,7 +41,7 @@ def _wraps_jit(module: Module, function: Node) -> bool:
     )
 
 
-def _copies_dict(module: Module, decorator: Node) -> bool:
+def _copies_dict(module: SemanticModel, decorator: Node) -> bool:
     """Whether it makes a new function, whose `lower` came only from `functools.wraps`."""
     function = field(decorator, "function") if decorator.type == "call" else decorator
     sources = [binding.node.text or b"" for _, binding in module.definitions(function)]

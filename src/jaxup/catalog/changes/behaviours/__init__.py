@@ -9,7 +9,7 @@ from jaxup.catalog.changes.behaviours.kind import ONLY_RAISES, Behaviour
 
 if TYPE_CHECKING:
     from jaxup.catalog.facts import Releases
-    from jaxup.catalog.walk import Name
+    from jaxup.catalog.lookup import Name
 
 __all__ = ["BEHAVIOURS", "Behaviour", "only_raises"]
 

@@ -1,0 +1,260 @@
+"""Errors and warnings about the arguments of a call."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from jaxup import catalog
+from jaxup.catalog import release_sets
+from jaxup.catalog.changes.call_kinds import CallChange, Keyword, Positions
+from jaxup.catalog.changes.call_tables import call_changes
+from jaxup.catalog.facts import Releases
+from jaxup.catalog.lookup import Name, is_private, union
+from jaxup.catalog.members import history
+from jaxup.catalog.parameters import Parameters, parameters
+from jaxup.catalog.signatures import signatures
+from jaxup.explain.causes import Cause, between
+from jaxup.explain.environment import releases_for_python
+from jaxup.explain.events import written_changes
+from jaxup.explain.failures import Failure, library_of
+from jaxup.explain.names import ABOUT_RELEASES
+from jaxup.explain.replacements import fix_for_call, fix_for_name
+from jaxup.explain.spelling import expanded, is_leaked, names_in, walked, with_short_name
+
+if TYPE_CHECKING:
+    from jaxup.catalog import Library
+
+_CALL = re.compile(r"(?<![\w.>])(?P<function>\w+(?:\.\w+)?)\(\) (?P<fault>(?:got|takes|missing) .*)")
+_TRACED_KEYWORD = re.compile(r"Error interpreting argument to <function (\w+) .* at path kwargs\['(\w+)'\]")
+_REQUIRED = re.compile(r"Missing required argument `(\w+)`")
+_OTHER_PACKAGES = frozenset({"np", "numpy", "onp", "torch", "tf", "scipy", "sp", "cp", "pd", "plt", "self"})
+
+
+class Callee(NamedTuple):
+    library: Library
+    symbol: str
+    versions: Sequence[tuple[Parameters, Releases]]
+    written: Sequence[CallChange] = ()
+    advice: str = ""
+
+
+class Fault(NamedTuple):
+    told: str
+    """What the function does where the call fails."""
+    shows: Callable[[Parameters], bool]
+    about: str = ""
+    """The parameter; empty if the fault is in the number of positions."""
+    fix: str = ""
+
+
+def rejected_call(failure: Failure) -> Cause | None:
+    if found := _TRACED_KEYWORD.search(failure.message):
+        function, fault = found[1], _fault(f"got an unexpected keyword argument '{found[2]}'", False)
+    elif found := _REQUIRED.match(failure.message):
+        function, fault = "__init__", _fault(f"missing 1 required argument: '{found[1]}'", True)
+    elif found := _CALL.search(failure.message):
+        function = found["function"]
+        fault = _fault(found["fault"], "." in function or function.startswith("__"))
+    else:
+        return None
+    if fault is None:
+        return None
+    causes = [
+        cause._replace(assumes="" if is_sure else f"this `{function}` is `{callee.symbol}`")
+        for callee, is_sure in _callees(function, failure)
+        if (cause := _cause(callee, fault, releases_for_python(callee.library, failure.python)))
+    ]
+    return min(causes, key=_unlikeliness, default=None)
+
+
+def _unlikeliness(cause: Cause) -> tuple[bool, ...]:
+    return bool(cause.assumes), cause.library != "jax", not cause.requirement
+
+
+def hinted_call(failure: Failure) -> Cause | None:
+    """The library's own words on a keyword that it still takes, only to warn or to raise."""
+    message = failure.message
+    if not ABOUT_RELEASES.search(message):
+        return None
+    for library in catalog.libraries():
+        about = [each for each in call_changes(library.name) if _is_about(each, message)]
+        for change in sorted(about, key=lambda each: each.function not in expanded(message)):
+            name = walked(change.function)
+            if name and (callee := _function(name)) and isinstance(change, Keyword):
+                return _keyword_cause(callee, change, failure.is_warning)
+    return None
+
+
+def _is_about(change: CallChange, message: str) -> bool:
+    if not isinstance(change, Keyword) or change.old not in message:
+        return False
+    short = change.function.rpartition(".")[2]
+    function = rf"\b(?:jax|jnp|lax|flax|nnx|optax)[\w.]*\.{short}\b|(?<![\w.]){short}\(\)"
+    keyword = rf"['`\"]{change.old}\b" if len(change.old) < 3 else rf"(?<![\w.]){change.old}\b"
+    return bool(re.search(function, message) and re.search(keyword, message))
+
+
+def _keyword_cause(callee: Callee, change: Keyword, warns: bool) -> Cause | None:
+    fault = _unexpected(change.old)
+    cause = _cause(callee, fault, callee.library.all)
+    if not warns:
+        return cause
+    library = callee.library
+    since = (
+        f" from {release_sets.label(library, release_sets.oldest(library.since(change.warns)))}"
+        if change.warns
+        else ""
+    )
+    summary = f"passing `{change.old}` to `{callee.symbol}` is deprecated{since}"
+    if cause is None:
+        return Cause("deprecated", library.name, callee.symbol, summary, fix_for_call(change))
+    end = f", and fails from {library.name} {cause.fails_from}" if cause.fails_from else ""
+    return cause._replace(kind="deprecated", summary=summary + end)
+
+
+def _unexpected(keyword: str) -> Fault:
+    def shows(taken: Parameters) -> bool:
+        return keyword not in taken.keywords and not taken.double_star
+
+    return Fault(f"takes no keyword `{keyword}`", shows, keyword)
+
+
+def _fault(text: str, has_self: bool) -> Fault | None:
+    if found := re.match(r"got an unexpected keyword argument ['\"](\w+)['\"]", text):
+        return _unexpected(found[1])
+    if found := re.match(r"got some positional-only arguments passed as keyword arguments: '(\w+)", text):
+        told, fix = f"takes `{found[1]}` only by position", f"pass `{found[1]}` by position"
+        return _unexpected(found[1])._replace(told=told, fix=fix)
+    if found := re.match(r"takes .* but (\d{1,4}) ", text):
+        given = int(found[1]) - has_self
+        told = f"takes fewer than {given} positional arguments"
+        return Fault(told, lambda taken: not taken.star and len(taken.positional) < given)
+    if names := text.startswith("missing ") and re.findall(r"'(\w+)'", text):
+        name = names[-1]
+        return Fault(
+            f"requires `{name}`", lambda taken: name in taken.names and name not in taken.defaults, name
+        )
+    return None
+
+
+def _cause(callee: Callee, fault: Fault, possible: Releases) -> Cause | None:
+    library = callee.library
+    known = union(on for _, on in callee.versions)
+    fails = union(on for taken, on in callee.versions if fault.shows(taken))
+    change = next((each for each in callee.written if _parameter_of(each) == fault.about), None)
+    if change and change.fails:
+        fails |= known & library.since(change.fails)
+    works = known & ~fails
+    if isinstance(change, Keyword) and change.warns and fails:
+        # A wrapper that warns may hide the signature.
+        works |= library.since(change.warns) & release_sets.before(fails)
+    if change is None and fault.told.startswith("takes no"):
+        # A `**kwargs` alone doesn't show that the keyword ever meant something.
+        works &= union(on for taken, on in callee.versions if fault.about in taken.keywords)
+    if not fails & possible or not (works or change):
+        return None
+    for gap in release_sets.runs(library.all & ~works & ~fails):
+        # Where the signature is hidden between two releases that fail, the call is taken to fail too.
+        fails |= gap if fails & release_sets.oldest(gap) >> 1 and fails & release_sets.next_after(gap) else 0
+    if works and not fails & possible & release_sets.starting_at(works):
+        fails &= release_sets.before(works)
+    elif fails & release_sets.starting_at(works) and not works & release_sets.newest(known):
+        fails |= library.all & -release_sets.newest(known)
+    shown = fails & release_sets.starting_at(works) or fails | release_sets.before(fails)
+    when = release_sets.describe(library, shown) if works else "in any release"
+    is_old_form = not works & library.newest
+    fix = (
+        (fix_for_call(change) if change else fault.fix or callee.advice or _now(callee))
+        if is_old_form
+        else ""
+    )
+    summary = f"`{callee.symbol}` {fault.told} {when}"
+    return between("signature", library, callee.symbol, summary, fix, works, fails)
+
+
+def _parameter_of(change: CallChange) -> str:
+    if isinstance(change, Positions):
+        return ""
+    return change.old if isinstance(change, Keyword) else change.keyword
+
+
+def _now(callee: Callee) -> str:
+    taken = next((taken for taken, on in callee.versions if on & callee.library.newest), None)
+    return f"it now takes `({shown_parameters(taken)})`" if taken else ""
+
+
+def shown_parameters(taken: Parameters) -> str:
+    words = [f"{name}=..." if name in taken.defaults else name for name in taken.names]
+    if taken.star or taken.keyword_only:
+        words.insert(len(taken.positional), f"*{taken.star}")
+    if taken.positional_only:
+        words.insert(taken.positional_only, "/")
+    return ", ".join([*words, *([f"**{taken.double_star}"] if taken.double_star else [])])
+
+
+def _function(name: Name) -> Callee | None:
+    if len(name.rest) == 1 and (member := history(name.symbol, name.rest[0], True)):
+        versions = [(parameters(signature), on) for signature, on in member.signatures.items()]
+        return Callee(
+            name.library, member.symbol, versions, (), member.method.advice if member.method else ""
+        )
+    found = signatures(name)
+    if found is None:
+        return None
+    return Callee(
+        name.library,
+        name.symbol,
+        found.versions,
+        written_changes(found),
+        fix_for_name(name) if name.has_ended else "",
+    )
+
+
+def _callees(function: str, failure: Failure) -> Iterator[tuple[Callee, bool]]:
+    """The functions that may have raised the error, each with whether the log shows that it is the one."""
+    owner, _, short = function.rpartition(".")
+    is_constructor = short in ("__init__", "__new__")
+    wanted = owner if is_constructor else short.lstrip("_")
+    outside = next(
+        (frame for frame in failure.frames if not library_of(frame) and not frame.is_of_python), None
+    )
+    sources = " ".join(frame.source for frame in (failure.raiser, outside) if frame)
+    spelled = [name for name in names_in(sources) if _is_called(name, wanted, is_constructor)]
+    if spelled and (is_constructor or not owner):
+        yield from ((callee, True) for name in spelled if (callee := _function(name)))
+        return
+    qualifiers = set(re.findall(rf"(\w+)\.{re.escape(wanted)}\(", sources))
+    is_inside = bool(failure.raiser and library_of(failure.raiser))
+    if not wanted or (qualifiers & _OTHER_PACKAGES and not is_inside and not owner):
+        return
+    for dotted, entry in with_short_name(wanted).items():
+        parent, name = dotted.split(".")[-2], walked(dotted)
+        # Python gives a method's class from 3.10 on.
+        is_possible = (not owner or is_constructor or parent == owner) and not is_leaked(entry)
+        if not (name and is_possible and (callee := _function(name))):
+            continue
+        if parent in qualifiers:
+            yield callee, True
+        elif is_private(dotted):
+            yield from [(callee, False)] if _is_imported_by_dependency(failure, dotted) else ()
+        elif owner or callee.written or not (qualifiers or name.rest):
+            yield callee, is_inside and bool(callee.written)
+
+
+def _is_called(name: Name, wanted: str, is_constructor: bool) -> bool:
+    """Whether the name, under which the object may be only an alias, gives what Python calls `wanted`."""
+    entries = [entry for _, entry, _ in name.steps[-1].entries]
+    if name.rest:
+        return False
+    if is_constructor and not wanted:
+        return any("class" in entry.kind for entry in entries)
+    names = [name.symbol, *(key for entry in entries for key in entry.identity)]
+    return any(each.rpartition(".")[2].lstrip("_") == wanted for each in names)
+
+
+def _is_imported_by_dependency(failure: Failure, dotted: str) -> bool:
+    """A dependency may call a private function, which is unlikely of anybody else."""
+    raiser = failure.raiser
+    return bool(raiser and raiser.package and f"{dotted.rpartition('.')[2]}(" in raiser.source)

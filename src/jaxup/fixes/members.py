@@ -1,0 +1,175 @@
+"""Rewriting the use of a method or an attribute."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from tree_sitter import Node
+
+from jaxup.catalog.members import History
+from jaxup.catalog.parameters import parameters
+from jaxup.catalog.reach import Reach, releases_in
+from jaxup.fixes.expressions import ATOM, is_printed, precedence, source_of
+from jaxup.fixes.placing import spell_at
+from jaxup.fixes.plan import COMMENT_LOST, TEXT_IS_PRINTED, Addition, Declined, Plan, Remedy, not_fixed
+from jaxup.semantic.bindings import FUNCTIONS, scopes_around
+from jaxup.semantic.calls import bind, read_call
+from jaxup.semantic.side_effects import has_effects
+from jaxup.source.document import Edit
+from jaxup.source.syntax import ancestors, arguments, call_of, descendants, field, is_field, outer, text
+
+if TYPE_CHECKING:
+    from jaxup.semantic.module import SemanticModel
+
+_FUNCTION = r"(?<![\w.}])[a-z][\w.]*(?=\()"
+_TARGET_HOLDERS = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "delete_statement"})
+SAME_MODEL = "`{}` is the model that the optimizer was made for"
+
+
+def member_remedy(
+    module: SemanticModel, node: Node, member: History, target: Reach, assumes: str
+) -> Remedy | None:
+    """`node` is the object with its member."""
+    written, library = member.written, member.library
+    if written is None or not written.new:
+        return Declined(written.advice) if written else None
+    releases = releases_in(module.guards.reach(node) & target, library)
+    new = next((new for new, since in written.new.items() if not releases & library.before(since)), None)
+    if new is None:
+        new, floor = list(written.new.items())[-1]
+        return Declined(f"`{_shown(new)}` needs {library.name}>={floor}", floor)
+    if new == "{model}":
+        model = model_of(module, field(node, "object"))
+        if model is None or _is_target(node):
+            return Declined(written.advice)
+        return Plan(f"use `{model}`", (Edit(*node.byte_range, model),), assumes=SAME_MODEL.format(model))
+    if _is_target(node):
+        remedy = _assigning(module, node, new, written.setter)
+    else:
+        whole = call_of(node) if written.is_method else node
+        remedy = _replacing(module, node, whole, new, target) if whole else Declined(f"use `{_shown(new)}`")
+    if isinstance(remedy, Declined):
+        return remedy
+    if obstacle := _obstacle(module, node, remedy):
+        return not_fixed(remedy.description, obstacle)
+    return remedy._replace(assumes=assumes)
+
+
+def _shown(new: str) -> str:
+    return new.removeprefix("{}").replace("{}", "x")
+
+
+def _obstacle(module: SemanticModel, node: Node, plan: Plan) -> str | None:
+    if any(b"#" in module.code[edit.start : edit.end] for edit in plan.edits):
+        return COMMENT_LOST
+    if is_printed(node):
+        return TEXT_IS_PRINTED
+    return None
+
+
+def _is_target(node: Node) -> bool:
+    node, parent = outer(node)
+    return parent.type in (*_TARGET_HOLDERS, "as_pattern_target") or (
+        parent.type.endswith(("assignment", "for_statement", "for_in_clause"))
+        and is_field(node, parent, "left")
+    )
+
+
+def _replacing(module: SemanticModel, node: Node, whole: Node, new: str, target: Reach) -> Remedy:
+    """The object and the arguments stay out of the edits, so that fixes inside them apply at once."""
+    description = f"use `{_shown(new)}`"
+    additions: tuple[Addition, ...] = ()
+    before, after = new.split("{}")
+    for function in re.findall(_FUNCTION, before):
+        spelling = spell_at(function if "." in function else f"builtins.{function}", module, node, target)
+        if isinstance(spelling, Declined):
+            return not_fixed(description, spelling.advice, spelling.floor)
+        before, additions = before.replace(function, spelling.text), additions + spelling.additions
+    owner, end = field(node, "object"), whole.end_byte
+    if whole != node and "..." in after:
+        written = field(whole, "arguments")
+        if written.type != "argument_list" or field(whole, "function") != node:
+            return Declined(description)
+        after, end = after.partition("...")[0], written.start_byte + 1
+        after = after.rstrip() if module.code[end : end + 1].isspace() else after
+    elif whole != node and (arguments(whole) or field(whole, "function") != node):
+        return Declined(description)
+    # A chain that is laid out over several lines keeps its line break.
+    dot = next(child for child in node.children if child.type == ".")
+    edits = [Edit(dot.start_byte if after.startswith(".") else owner.end_byte, end, after)]
+    if before:
+        if text(owner).startswith("*"):
+            return Declined(description)
+        edits.insert(0, Edit(owner.start_byte, owner.start_byte, before))
+    return Plan(description, tuple(edits), additions)
+
+
+def _assigning(module: SemanticModel, node: Node, getter: str, setter: str) -> Remedy:
+    description = f"use `.{setter}(...)`" if setter else ""
+    statement, owner = outer(node)[1], field(node, "object")
+    value = statement.child_by_field_name("right")
+    is_alone = statement.type.endswith("assignment") and outer(statement)[1].type != "assignment"
+    if not setter or value is None or not is_alone or value.type in ("assignment", "yield"):
+        return Declined(description)
+    if has_effects(module, owner) or statement.start_byte != node.start_byte:
+        return Declined(description)
+    opening, closing = f"{setter}(", ")"
+    needs_brackets = value.type == "expression_list"
+    if statement.type == "augmented_assignment":
+        opening += f"{getter.format(source_of(owner))} {text(field(statement, 'operator'))[:-1]} "
+        needs_brackets = needs_brackets or (precedence(value) < ATOM - 1)
+    if needs_brackets:
+        opening, closing = opening + "(", "))"
+    start = field(node, "attribute").start_byte
+    return Plan(
+        description, (Edit(start, value.start_byte, opening), Edit(value.end_byte, value.end_byte, closing))
+    )
+
+
+def model_of(module: SemanticModel, optimizer: Node) -> str | None:
+    """The variable that holds an optimizer's model, here where the optimizer is used."""
+    nodes = ancestors(optimizer)
+    scope = scopes_around(nodes)[0]
+    if optimizer.type == "attribute" and text(field(optimizer, "object")) == "self":
+        around = next((each for each in scopes_around(nodes) if each.is_class), None)
+        name = text(field(optimizer, "attribute"))
+        made = [*module.inference.field_assignments(around, name)] if around else []
+        models = {_first_argument(module, each.child_by_field_name("right")) for each in made}
+        model = models.pop() if len(models) == 1 else None
+        return text(model) if model and re.fullmatch(r"self\.\w+", text(model)) else None
+    bindings = module.resolver.bindings_of(optimizer)
+    if len(bindings) != 1:
+        return None
+    binding = bindings[0]
+    if binding.kind == "parameter" and binding.scope.node is not None:
+        return _model_parameter(module, binding.scope.node, nodes)
+    model = _first_argument(module, binding.value)
+    # In another function, a transformation may have handed over copies of both.
+    if model is None or model.type != "identifier" or binding.scope.key != scope.key:
+        return None
+    there, here = (module.resolver.live_bindings(text(model), each) for each in (ancestors(model), nodes))
+    return text(model) if [each.span for each in there] == [each.span for each in here] else None
+
+
+def _first_argument(module: SemanticModel, call: Node | None) -> Node | None:
+    if call is None or call.type != "call":
+        return None
+    if module.resolver.dotted(field(call, "function")) != "flax.nnx.Optimizer":
+        return None
+    model = bind(read_call(module, call).arguments, parameters("model,*rest,**options")).given.get("model")
+    return model.value if model else None
+
+
+def _model_parameter(module: SemanticModel, function: Node, place: list[Node]) -> str | None:
+    """The only model that a function is given besides the optimizer."""
+    if function.type not in FUNCTIONS or function.child_by_field_name("parameters") is None:
+        return None
+    models = []
+    for name in {text(each) for each in descendants(field(function, "parameters"), "identifier")} - {"self"}:
+        bindings = module.resolver.live_bindings(name, place)
+        if len(bindings) == 1 and bindings[0].kind == "parameter":
+            found = module.inference.of_binding(bindings[0])
+            if "model" in name or (found and found.cls == "flax.nnx.Module"):
+                models.append(name)
+    return models[0] if len(models) == 1 else None

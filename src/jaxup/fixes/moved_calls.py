@@ -1,0 +1,112 @@
+"""When a function gives way to another, its calls must suit the new one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import pairwise
+
+from jaxup.catalog.changes.kinds import Move
+from jaxup.catalog.facts import Releases
+from jaxup.catalog.lookup import lookup_dotted, union
+from jaxup.catalog.parameters import Parameters
+from jaxup.catalog.reach import Reach, releases_in
+from jaxup.catalog.signatures import Signatures, is_shifted, signatures, takes_all_of
+from jaxup.fixes.plan import Declined, Plan, Remedy, assuming, not_fixed
+from jaxup.semantic.call_checks import CallCheck
+from jaxup.semantic.calls import Call, bind, call_through
+from jaxup.semantic.constants import resolve_constant
+from jaxup.semantic.uses import Use
+from jaxup.source.syntax import ancestors, children, field, outer
+
+_GROUPS = frozenset({"tuple", "list", "set", "parenthesized_expression", "binary_operator"})
+
+
+def with_calls(plan: Plan, move: Move, uses: Iterable[tuple[Use, str]], target: Reach) -> Remedy:
+    """Adds the edits that the calls need, given each use and the name that it will stand for."""
+    for use, dotted in uses:
+        name = lookup_dotted(dotted)
+        new = name and signatures(name)
+        remedy = (
+            _adapted(use, new, move, target) if new and not use.name.rest and not use.in_annotation else None
+        )
+        if isinstance(remedy, Declined):
+            return not_fixed(plan.description, remedy.advice, remedy.floor)
+        if remedy:
+            added = "" if remedy.assumes in plan.assumes else remedy.assumes
+            plan = plan._replace(
+                edits=plan.edits + remedy.edits,
+                additions=plan.additions + remedy.additions,
+                assumes=assuming(plan.assumes, added),
+            )
+    return plan
+
+
+def _adapted(use: Use, new: Signatures, move: Move, target: Reach) -> Remedy | None:
+    releases = releases_in(use.reach & target, new.library)
+    old = signatures(use.name)
+    # Where both take the same, the move makes no call worse.
+    alike = (
+        ((on & other_on) for taken, on in new.versions for other, other_on in old.versions if taken is other)
+        if old and old.library is new.library
+        else ()
+    )
+    releases &= ~union(alike)
+    taking = [taken for taken, on in new.versions if on & releases]
+    history = [taken for taken, _ in sorted(old.versions, key=lambda pair: -pair[1])] if old else []
+    call = call_through(use.module, use.node)
+    if call is None or call.has("*") or call.has("**"):
+        is_exempt = outer(use.node)[1].type == "decorator" or _is_only_compared(use)
+        is_doubtful = history and not is_exempt and not all(takes_all_of(one, history[0]) for one in taking)
+        doubt = f"`{new.symbol}` takes the arguments that it is given" if is_doubtful else ""
+    else:
+        doubt = ""
+    if call is not None and (given := _given_any(use, call, move.unless_given)):
+        return Declined(f"it doesn't take a bare `{given.rpartition('.')[2]}`")
+    remedy = call and _mended(use, call, history, new, releases, target)
+    if isinstance(remedy, Declined):
+        return remedy
+    return (remedy or Plan(""))._replace(assumes=(remedy and remedy.assumes) or doubt)
+
+
+def _is_only_compared(use: Use) -> bool:
+    """As a class is in `isinstance(x, (A, B))`, `type(x) is A` and `Callable[[A], B]`."""
+    part, holder = next(pair for pair in pairwise(ancestors(use.node)) if pair[1].type not in _GROUPS)
+    if holder.type == "argument_list" and holder.parent and holder.parent.type == "call":
+        function = use.module.resolver.dotted(field(holder.parent, "function"))
+        return function in ("builtins.isinstance", "builtins.issubclass")
+    return holder.type == "comparison_operator" or (
+        holder.type == "subscript" and part != field(holder, "value")
+    )
+
+
+def _mended(
+    use: Use, call: Call, history: list[Parameters], new: Signatures, releases: Releases, target: Reach
+) -> Remedy | None:
+    origin = next((one for one in history if bind(call.arguments, one, partial=call.is_partial).fits), None)
+    count = sum(argument.kind == "positional" for argument in call.arguments)
+    shifts = origin and any(is_shifted(origin, taken, count) for taken, on in new.versions if on & releases)
+    if not shifts and not CallCheck(new, call.arguments, partial=call.is_partial).failing & releases:
+        return None
+    from jaxup.fixes.call_arguments import fix_call
+
+    remedy = fix_call(use, call, origin, [(new, releases_in(use.reach & target, new.library))], target)
+    if isinstance(remedy, Declined) and not remedy.advice:
+        return Declined("it doesn't take these arguments")
+    return remedy
+
+
+def _given_any(use: Use, call: Call, classes: tuple[str, ...]) -> str | None:
+    """One of these classes, if an argument is or holds a new instance of it."""
+    pending = [argument.value for argument in call.arguments] if classes else []
+    seen = set()
+    while pending:
+        node = resolve_constant(use.module, pending.pop()).node
+        if node.type == "call" and (dotted := use.module.resolver.dotted(field(node, "function"))) in classes:
+            return dotted
+        if (
+            node.type in ("tuple", "list", "dictionary", "pair", "binary_operator")
+            and node.byte_range not in seen
+        ):
+            seen.add(node.byte_range)
+            pending += children(node)
+    return None

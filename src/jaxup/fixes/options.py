@@ -1,0 +1,145 @@
+"""The fix for a config option: renaming it, respelling its value, or deleting what no longer matters."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from tree_sitter import Node
+
+from jaxup.catalog import option_values, release_sets
+from jaxup.catalog.changes.options import ADVICE, Renamed, Respelled, Settled
+from jaxup.catalog.facts import Releases
+from jaxup.catalog.option_values import literal, written
+from jaxup.fixes.expressions import quoting_obstacle, source_of
+from jaxup.fixes.items import remove_items
+from jaxup.fixes.plan import Declined, Plan, Remedy, needs_floor, not_fixed
+from jaxup.fixes.statements import delete_alone
+from jaxup.semantic.config_options import Mention
+from jaxup.semantic.side_effects import has_effects
+from jaxup.source.document import Edit
+from jaxup.source.lexical import occurrences
+from jaxup.source.syntax import ancestors, children, field, text
+
+if TYPE_CHECKING:
+    from jaxup.catalog import Library
+    from jaxup.semantic.module import SemanticModel
+
+_TRUTHS = {"1": "True", "0": "False", "'1'": "True", "'0'": "False", "'true'": "True", "'false'": "False"}
+
+
+def value_of(mention: Mention) -> str | None:
+    """The `repr` of the value that is set, with the ways to write a truth value made one."""
+    value = mention.value and literal(text(mention.value))
+    if value and (mention.access == "environment" or not value.startswith("'")):
+        return _TRUTHS.get(value.lower(), value)
+    return value
+
+
+def is_moot(mention: Mention) -> bool:
+    """Whether it asks for what the library now always does."""
+    entry = written(Settled, mention.option)
+    return entry is not None and entry.value == value_of(mention)
+
+
+def for_missing(module: SemanticModel, mention: Mention, library: Library, reached: Releases) -> Remedy:
+    if renamed := written(Renamed, mention.option):
+        return _renamed(mention, renamed, library, reached)
+    entry = written(Settled, mention.option)
+    if entry is None:
+        return Declined(
+            next((said for start, said in ADVICE.items() if mention.option.startswith(start)), "")
+        )
+    if not is_moot(mention):
+        return Declined(entry.advice or f"it now always acts as if this were `{entry.value}`")
+    description = "delete it, since that is now always so"
+    matters = reached & ~option_values.lacking(library, mention.option)
+    if matters and len(list(occurrences(module.code, text(mention.label).strip("'\"").encode()))) > 1:
+        return not_fixed(description, "this file names the option more than once")
+    if matters := matters & ~option_values.defaulting_to(library, mention.option, entry.value):
+        return _from_floor("delete it", library, matters)
+    edits = _deletion(module, mention)
+    return Plan(description, edits) if edits else Declined(description)
+
+
+def _from_floor(description: str, library: Library, bad: Releases) -> Declined:
+    floor = release_sets.floor_above(library, library.all, bad)
+    return needs_floor(library, floor, description) if floor else Declined("")
+
+
+def _renamed(mention: Mention, entry: Renamed, library: Library, reached: Releases) -> Remedy:
+    is_variable = mention.access == "environment"
+    new = entry.new.upper() if is_variable else entry.new
+    description, edits = f"use `{new}`", [Edit(*mention.span, new)]
+    if entry.values:
+        value = entry.values.get(value_of(mention) or "")
+        if value is None or mention.value is None or is_variable or mention.item is not None:
+            return Declined(f"{description}, which takes other values")
+        description += f" with `{value}`"
+        edits.append(Edit(*mention.value.byte_range, value))
+    if bad := reached & option_values.lacking(library, entry.new):
+        return _from_floor(description, library, bad)
+    if mention.is_shared:
+        return not_fixed(description, "other code reads the same name")
+    assumes = "nothing else reads the old variable" if is_variable else ""
+    return Plan(description, tuple(sorted(edits)), assumes=assumes)
+
+
+def for_value(mention: Mention, library: Library, releases: Releases) -> Remedy:
+    """`releases` are those that reject the value."""
+    assert mention.value is not None
+    source = source_of(mention.value)
+    entry = written(Respelled, mention.option)
+    new = entry.values.get(literal(source) or "") if entry else None
+    known = option_values.facts(library, mention.option)
+    if option_values.is_path(source) and "str" in known.kind:
+        new = f"str({source})"
+    if new is None:
+        choices = [
+            f"`{choice}`" for choice, on in known.choices.items() if on & release_sets.newest(releases)
+        ]
+        kind = next((kind for kind, on in known.kind.items() if on & release_sets.newest(releases)), "")
+        if floor := release_sets.floor_above(library, library.all, releases):
+            return needs_floor(library, floor)
+        if not choices:
+            return Declined(f"give it a value of type `{kind}`")
+        return Declined(f"it takes {', '.join(choices)}" if len(choices) < 8 else "")
+    if mention.is_shared or quoting_obstacle(mention.value, new):
+        return Declined(f"use `{new}`")
+    return Plan(f"use `{new}`", (Edit(*mention.value.byte_range, new),))
+
+
+def for_assignment(mention: Mention, library: Library, reached: Releases) -> Remedy:
+    description = "use `update`"
+    left, statement = field(mention.place, "left"), ancestors(mention.place)[1]
+    is_plain = statement.type in ("expression_statement", "block", "module") and mention.value is not None
+    if not is_plain or mention.value is None or mention.value.type in ("assignment", "expression_list"):
+        return Declined(description)
+    if reached & option_values.lacking(library, mention.option):
+        return Declined("")
+    call = f'update("{mention.option}", {source_of(mention.value)})'
+    edit = Edit(field(left, "attribute").start_byte, mention.place.end_byte, call)
+    return Plan(description, (edit,), assumes="the option is meant to take effect")
+
+
+def _statement(node: Node) -> Node | None:
+    """The statement that is nothing but this expression."""
+    parent = node.parent
+    if parent is not None and parent.type == "expression_statement" and len(children(parent)) == 1:
+        return parent
+    return node if parent is not None and parent.type in ("block", "module") else None
+
+
+def _deletion(module: SemanticModel, mention: Mention) -> tuple[Edit, ...]:
+    statement = _statement(mention.place)
+    if statement is None or mention.access != "update" or not mention.value:
+        return ()
+    if has_effects(module, mention.value):
+        return ()
+    block = ancestors(statement)[1]
+    if mention.item is not None:
+        is_whole_body = children(block) == [statement] and block.type == "block"
+        is_loop = is_whole_body and ancestors(block)[1].type == "for_statement"
+        is_bracketed = ancestors(mention.item)[1].type != "expression_list"
+        is_free = is_loop and is_bracketed and not mention.is_shared
+        return tuple(remove_items(module.code, [mention.item])) if is_free else ()
+    return tuple(delete_alone(module.code, statement))

@@ -1,0 +1,208 @@
+"""The releases on which a project's code has no known conflict, now and after fixes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import NamedTuple, TypeAlias
+
+from jaxup import catalog
+from jaxup.catalog import Library, release_sets
+from jaxup.catalog.facts import Releases
+from jaxup.catalog.lookup import lookup_dotted, union
+from jaxup.engine.failures import RULES_THAT_ONLY_WARN, is_failure
+from jaxup.engine.floors import narrow_targets
+from jaxup.engine.parallel import map_in_order
+from jaxup.engine.run import Options, Run
+from jaxup.errors import JaxupError
+from jaxup.findings import Finding, Skipped
+from jaxup.project.files import File, find_files
+from jaxup.range.declared import Declaration, declaration
+from jaxup.report.progress import Progress
+from jaxup.semantic.imports import scan_imports
+from jaxup.source.files import read_file
+from jaxup.source.kinds import MARKDOWN_SUFFIXES, RST_SUFFIX, documents
+
+Flags: TypeAlias = tuple[str, ...]
+_RAISE_FLOOR, _UNSAFE = "--raise-floor", "--unsafe-fixes"
+
+
+class Limit(NamedTuple):
+    """A release next to the range, or all of them, and the findings that shut it out."""
+
+    release: Releases
+    findings: list[Finding]
+
+
+class Outlook(NamedTuple):
+    """The range once `jaxup fix` has run with these flags."""
+
+    flags: Flags
+    releases: Releases
+
+
+class Range(NamedTuple):
+    library: Library
+    releases: Releases
+    otherwise: Releases
+    """What it would be without the uses that fail on every release."""
+    limits: list[Limit]
+    declared: Declaration | None
+    outlooks: list[Outlook]
+    """Each gains releases over those before it."""
+
+
+class Survey(NamedTuple):
+    ranges: list[Range]
+    notices: list[str]
+    skipped: list[Skipped]
+    files_checked: int
+
+
+class _Read(NamedTuple):
+    failures: Sequence[Finding] = ()
+    packages: frozenset[str] = frozenset()
+    """The top-level packages that the file imports."""
+    error: str = ""
+
+
+def survey(paths: Sequence[str], options: Options) -> Survey:
+    """`options.target` is the one that fixes are made for."""
+    found, skipped = find_files(paths, options.exclude, options.force_exclude)
+    # An example on a page sets no bound on the code.
+    files = [each for each in found if each.named or not each.path.endswith((*MARKDOWN_SUFFIXES, RST_SUFFIX))]
+    every_release = [f"{library.name}>={library.releases[0]}" for library in catalog.libraries()]
+    checking = Run(paths, Options(every_release, (), [*options.ignore, *RULES_THAT_ONLY_WARN]), files)
+    with Progress("Checking", len(files)) as progress:
+        reads = map_in_order(lambda file: _read(checking, file), files, progress.advance)
+    failures = [finding for read in reads for finding in read.failures]
+    used = {package for read in reads for package in read.packages} | {each.library for each in failures}
+    outlooks = list(_after_fixes(checking, Run(paths, options, files), reads))
+    ranges = [
+        _range(library, failures, declaration(library, checking.settings), outlooks)
+        for library in catalog.libraries()
+        if library.name == "jax" or not used.isdisjoint(library.packages)
+    ]
+    unread = [Skipped(file.path, read.error) for file, read in zip(files, reads, strict=True) if read.error]
+    notices = [notice for target in checking.targets[checking.settings.root] for notice in target.notices]
+    notices += [each.declared.notice for each in ranges if each.declared and each.declared.notice]
+    return Survey(ranges, notices, sorted(skipped + unread), len(files) - len(unread))
+
+
+def _read(checking: Run, file: File) -> _Read:
+    try:
+        data = read_file(file.path)
+        failures = _failures(checking, file, data)
+    except JaxupError as error:
+        return _Read(error=str(error))
+    statements = (each for code in documents(file.path, data) for each in scan_imports(code.code))
+    return _Read(failures, frozenset(i.module.partition(".")[0] for each in statements for i in each.imports))
+
+
+def _failures(checking: Run, file: File, data: bytes) -> list[Finding]:
+    found = checking.outcome(file, data, "check").findings
+    return [
+        each._replace(fails_on=_with_older(each.library, each.symbol, each.fails_on))
+        for each, _ in found
+        if is_failure(each)
+    ]
+
+
+@cache
+def _with_older(library_name: str, symbol: str, fails_on: tuple[str, ...]) -> tuple[str, ...]:
+    """A name that is yet to come is absent from older releases too, even where their source can't show it."""
+    library, name = catalog.library(library_name), lookup_dotted(symbol)
+    failing = release_sets.named(library, fails_on)
+    older = release_sets.before(failing)
+    if name is None or name.library is not library or name.exists & older or not name.missing & failing:
+        return fails_on
+    return library.names(failing | older & ~name.missing & ~library.ran)
+
+
+def _after_fixes(checking: Run, fixing: Run, reads: Sequence[_Read]) -> Iterator[tuple[Flags, list[Finding]]]:
+    """Really fixes, in memory and ever more boldly, for as long as that may help on the target."""
+
+    def on_target(finding: Finding) -> bool:
+        targets = (target for each in fixing.targets.values() for target in each)
+        return any(_failing(target.library, [finding]) & target.releases for target in targets)
+
+    def fix(pair: tuple[File, _Read]) -> tuple[Sequence[Finding], set[str]]:
+        """The failures that are left, and the flags that would mend more."""
+        file, read = pair
+        try:
+            if not any(on_target(each) for each in read.failures):
+                return read.failures, set()
+            data = read_file(file.path)
+            outcome = fixing.outcome(file, data, "try")
+            left = read.failures if outcome.data is data else _failures(checking, file, outcome.data)
+        except JaxupError:
+            return read.failures, set()
+        waiting = [each for each, _ in outcome.findings if is_failure(each) and (each.floor or each.fix)]
+        return left, {_RAISE_FLOOR if each.floor else _UNSAFE for each in waiting}
+
+    if not any(on_target(finding) for read in reads for finding in read.failures):
+        return
+    flags: Flags = ()
+    while True:
+        with Progress("Trying fixes", len(reads)) as progress:
+            results = map_in_order(fix, list(zip(checking.files, reads, strict=True)), progress.advance)
+        yield flags, [finding for left, _ in results for finding in left]
+        wanted = {flag for _, helpful in results for flag in helpful}.difference(flags)
+        if _RAISE_FLOOR in wanted and any(narrow_targets(fixing).values()):
+            flags += (_RAISE_FLOOR,)
+        elif _UNSAFE in wanted:
+            flags += (_UNSAFE,)
+            fixing.options = fixing.options._replace(unsafe_fixes=True)
+        else:
+            return
+
+
+def _failing(library: Library, failures: Sequence[Finding]) -> Releases:
+    distinct = {finding.fails_on for finding in failures if finding.library == library.name}
+    return union(release_sets.named(library, versions) for versions in distinct)
+
+
+def _range(
+    library: Library,
+    failures: list[Finding],
+    declared: Declaration | None,
+    after_fixes: list[tuple[Flags, list[Finding]]],
+) -> Range:
+    releases = reached = library.all & ~_failing(library, failures)
+    outlooks = []
+    for flags, left in after_fixes:
+        if (after := library.all & ~_failing(library, left)) & ~reached:
+            outlooks.append(Outlook(flags, after))
+            reached |= after
+    own = [finding for finding in failures if finding.library == library.name]
+    # A plain mistake would hide all that the rest of the code has to tell.
+    always = [finding for finding in own if len(finding.fails_on) == len(library.releases)]
+    own = [finding for finding in own if finding not in always]
+    otherwise = library.all & ~_failing(library, own)
+    limits = _bounds(library, otherwise, own) if otherwise else _conflict(library, own)
+    limits = [Limit(library.all, always)] * bool(always) + limits
+    return Range(library, releases, otherwise, limits, declared, outlooks)
+
+
+def _limit(library: Library, release: Releases, failures: list[Finding]) -> Limit:
+    version = release_sets.version(library, release)
+    return Limit(release, [finding for finding in failures if version in finding.fails_on])
+
+
+def _bounds(library: Library, releases: Releases, failures: list[Finding]) -> list[Limit]:
+    """Just below the range, and just above each of its stretches."""
+    edges = [
+        release_sets.oldest(releases) >> 1,
+        *(release_sets.next_after(run) for run in release_sets.runs(releases)),
+    ]
+    return [_limit(library, edge, failures) for edge in edges if edge & library.all]
+
+
+def _conflict(library: Library, failures: list[Finding]) -> list[Limit]:
+    """With no release left: what shuts out the newest, and then the newest that those findings allow."""
+    limits: list[Limit] = []
+    left = library.all
+    while left:
+        limits.insert(0, _limit(library, release_sets.newest(left), failures))
+        left &= ~_failing(library, limits[0].findings)
+    return limits

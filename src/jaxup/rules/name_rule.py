@@ -1,0 +1,67 @@
+"""What the rules that judge a name have in common."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+
+from jaxup.catalog import release_sets
+from jaxup.catalog.facts import Releases
+from jaxup.catalog.lookup import Name, Step, is_private
+from jaxup.catalog.reach import Reach, releases_in
+from jaxup.findings import Severity
+from jaxup.fixes.plan import Remedy
+from jaxup.rules.rule import Diagnostic, Rule, TextTest, always
+from jaxup.semantic.uses import Use
+
+
+def name_rule(
+    name: str,
+    page: str | None,
+    concern: Callable[[Name, Sequence[Step]], Releases],
+    judge: Callable[[Use, Releases, Reach], Diagnostic | None],
+) -> Rule:
+    """`concern` gives the releases on which written steps are at fault; `judge` gets those reached."""
+
+    def watch(walked: Name, first_written: int, target: Reach) -> TextTest | None:
+        written = walked.steps[first_written:]
+        return always if written and concern(walked, written) & releases_in(target, walked.library) else None
+
+    def check(use: Use, target: Reach) -> Iterator[Diagnostic]:
+        releases = (
+            concern(use.name, use.written) & releases_in(target, use.name.library) if use.written else 0
+        )
+        if (
+            releases
+            and (releases := releases & use.reached_on(target))
+            and (found := judge(use, releases, target))
+        ):
+            yield found
+
+    return Rule(name, page, watch, check, judges_name=True)
+
+
+def is_provided_for(use: Use) -> bool:
+    """Whether the code copes with the name's absence, by catching the error or by supplying the name."""
+    return use.is_caught or use.is_patched
+
+
+def subject(use: Use) -> str:
+    symbol = f"`{use.name.symbol}`"
+    return f"{symbol} is private and" if is_private(use.name.symbol) else symbol
+
+
+def end_of(name: Name) -> str:
+    """`, and gone from jax 0.6.0`, for a name that the newest release lacks."""
+    library = name.library
+    gone = release_sets.overlapping(name.missing, library.newest)
+    return f", and gone from {release_sets.label(library, release_sets.oldest(gone))}" if gone else ""
+
+
+def problem(rule: str, use: Use, message: str, fails_on: Releases, remedy: Remedy | None) -> Diagnostic:
+    """An error if it fails on some release, unless the code never runs."""
+    is_error = fails_on and use.when != "never"
+    name = use.name
+    severity: Severity = "error" if is_error else "warning"
+    return Diagnostic(
+        rule, severity, use.span, name.library, name.symbol, message, fails_on, use.when, remedy
+    )

@@ -1,0 +1,95 @@
+"""The class that an annotation stands for, through aliases, unions and the project's own classes."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from tree_sitter import Node
+
+from jaxup.catalog.classes import ARRAY, MAYBE_ARRAYS, class_named
+from jaxup.semantic.bindings import Binding, scope_of
+from jaxup.semantic.inferred_types import FOREIGN, NO_VALUE, InferredType, from_elsewhere, merged
+from jaxup.source.syntax import children, descendants, field, last_word, parse_spans, string_span
+
+if TYPE_CHECKING:
+    from jaxup.semantic.module import SemanticModel
+
+_MAXIMUM_DEPTH = 12
+_WRAPPERS = frozenset({"Annotated", "Final", "ClassVar"})
+_COLLECTIONS = frozenset({"list", "List", "Sequence", "Iterable", "set", "Set", "tuple", "Tuple"})
+
+
+def annotated(
+    module: SemanticModel, node: Node, place: Node | None = None, depth: int = 0
+) -> InferredType | None:
+    """`place` is the string that holds the node, if it was parsed out of one."""
+    if depth > _MAXIMUM_DEPTH:
+        return None
+
+    def part(child: Node) -> InferredType | None:
+        return annotated(module, child, place, depth + 1)
+
+    kind = node.type
+    if kind in ("none", "ellipsis"):
+        return NO_VALUE
+    if kind in ("type", "parenthesized_expression", "union_type", "binary_operator", "tuple"):
+        return merged(map(part, children(node)))
+    if kind == "string" and place is None and (span := string_span(node)) and span[0] < span[1]:
+        parsed = parse_spans(module.code, [span])
+        inner = None if parsed.has_error else next(descendants(parsed, "expression_statement"), None)
+        return inner and annotated(module, children(inner)[0], node, depth + 1)
+    if kind in ("subscript", "generic_type"):
+        generic, *given = children(node)
+        given = children(given[0]) if kind == "generic_type" else given
+        word = last_word(generic)
+        if word in ("Optional", "Union"):
+            return merged(map(part, given))
+        if word in _WRAPPERS or _is_from_jaxtyping(module, generic, place):
+            return part(given[0])
+        if word in _COLLECTIONS:
+            item = merged(map(part, given))
+            return item and (item._replace(cls=f"[{item.cls}]") if item.cls else FOREIGN)
+        return part(generic)
+    if kind in ("identifier", "attribute", "member_type"):
+        return _named(module, node, place, depth)
+    return None
+
+
+def _is_from_jaxtyping(module: SemanticModel, generic: Node, place: Node | None) -> bool:
+    names = [reference.dotted for reference in module.resolver.meaning(generic, place).references]
+    return any(name.startswith("jaxtyping.") and name != "jaxtyping.PyTree" for name in names)
+
+
+def _named(module: SemanticModel, node: Node, place: Node | None, depth: int) -> InferredType | None:
+    meaning = module.resolver.meaning(node, place)
+    names = [reference.dotted for reference in meaning.references]
+    if any(class_named(name) or name in MAYBE_ARRAYS for name in names):
+        return merged([*map(_of_name, names), NO_VALUE if meaning.certain or len(names) > 1 else None])
+    own = module.own_definitions(node)
+    if own:
+        return merged(_defined(home, binding, depth) for home, binding in own)
+    return merged(map(_of_name, names)) if names else None
+
+
+def _of_name(dotted: str) -> InferredType | None:
+    if dotted in MAYBE_ARRAYS:
+        return InferredType(ARRAY, certain=False)
+    if cls := class_named(dotted):
+        return InferredType(cls)
+    return None if dotted == "builtins.object" else from_elsewhere(dotted)
+
+
+def _defined(module: SemanticModel, binding: Binding, depth: int) -> InferredType | None:
+    if binding.node.type == "class_definition":
+        return instance_of(module, binding.node, depth + 1)
+    return binding.value and annotated(module, binding.value, None, depth + 1)
+
+
+def instance_of(module: SemanticModel, definition: Node, depth: int = 0) -> InferredType:
+    """An instance of one of the project's classes."""
+    has_bases = definition.child_by_field_name("superclasses") is not None
+    bases = children(field(definition, "superclasses")) if has_bases else []
+    inherited = (annotated(module, base, None, depth + 1) for base in bases)
+    # Only Flax's classes are made to be derived from; a subclass of another supplies its own members.
+    cls = next((base.cls for base in inherited if base and base.certain and base.cls.startswith("flax.")), "")
+    return InferredType(cls, True, (module, scope_of(definition)))

@@ -1,0 +1,187 @@
+"""The places where code names a config option: through the config object, or in the environment."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from tree_sitter import Node
+
+from jaxup.catalog.parameters import parameters
+from jaxup.semantic.calls import Call, argument_at, bind, call_through, dict_items
+from jaxup.semantic.constants import resolve_constant
+from jaxup.source.syntax import (
+    ancestors,
+    arguments,
+    call_taking,
+    children,
+    field,
+    is_assigned_to,
+    is_field,
+    outer,
+    string_span,
+    string_value,
+    text,
+    unwrapped,
+)
+
+if TYPE_CHECKING:
+    from jaxup.semantic.module import SemanticModel
+    from jaxup.semantic.uses import Use
+
+Access = Literal["update", "read", "values", "flag", "attribute", "assignment", "environment"]
+
+_SEQUENCES = frozenset({"list", "tuple", "set", "expression_list"})
+_SETS_VARIABLE = frozenset({"os.putenv", "os.environ.setdefault"})
+_SETS_VARIABLES = frozenset({"os.environ.update"})
+_DEFINITION = r"""(?:DEFINE_\w+|_state|_flag|add_option)\(\s*(?:name\s*=\s*)?["']{}["']"""
+
+
+class Mention(NamedTuple):
+    option: str
+    access: Access
+    label: Node
+    """The string or identifier that spells the name."""
+    place: Node
+    """What fails or has no effect."""
+    value: Node | None = None
+    item: Node | None = None
+    """The item of a dict or list that a loop takes the name from."""
+    is_shared: bool = False
+    """Other code may read the same text."""
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return string_span(self.label) or self.label.byte_range
+
+
+def through_config(use: Use, members: tuple[str, ...]) -> Iterator[Mention]:
+    """`members` are the attributes that the use reads from the config object."""
+    module, node = use.module, use.node
+    _, parent = outer(node)
+    if members in (("update",), ("read",), ("_read",)):
+        if call := call_through(module, node):
+            yield from _in_call(module, call, "update" if members == ("update",) else "read")
+    elif members == ("values",):
+        if parent.type == "subscript" and is_field(node, parent, "value"):
+            yield from _named_by(module, field(parent, "subscript"), "values", parent, None)
+    elif members in ((), ("FLAGS",)):
+        holder = parent.parent
+        if parent.type == "attribute" and holder is not None and holder.type == "assignment":
+            label, value = field(parent, "attribute"), holder.child_by_field_name("right")
+            if value is not None:
+                yield Mention(text(label), "flag" if members else "assignment", label, holder, value)
+    else:
+        is_flag = members[0] == "FLAGS"
+        for _ in members[1 + is_flag :]:
+            node = unwrapped(node.named_children[0])
+        if node.type == "attribute" and text(label := field(node, "attribute")) == members[is_flag]:
+            yield Mention(text(label), "flag" if is_flag else "attribute", label, node)
+
+
+def _in_call(module: SemanticModel, call: Call, access: Access) -> Iterator[Mention]:
+    given = bind(call.arguments, parameters("name, val=None")).given
+    if "name" in given:
+        value = given["val"].value if "val" in given else None
+        yield from _named_by(module, given["name"].value, access, call.node, value)
+
+
+def _named_by(
+    module: SemanticModel, name: Node, access: Access, place: Node, value: Node | None
+) -> Iterator[Mention]:
+    """A string, a constant, or the variable of a loop over a dict or list that is written out."""
+    label, is_shared = resolve_constant(module, name)
+    if option := string_value(label):
+        yield Mention(option, access, label, place, value, None, is_shared)
+        return
+    bindings = module.scopes.reaching(text(name), ancestors(name)) if name.type == "identifier" else []
+    if len(bindings) != 1 or bindings[0].node.type not in ("for_statement", "for_in_clause"):
+        return
+    loop = bindings[0].node
+    left = field(loop, "left")
+    variables = [text(variable) for variable in children(left)] or [text(left)]
+    for item, parts, is_shared in _rounds(module, field(loop, "right"), len(variables)):
+        values = dict(zip(variables, parts, strict=True))
+        label = values.get(text(name), name)
+        if option := text(label) if _is_keyword(label) else string_value(label):
+            given = value and values.get(text(value), value)
+            yield Mention(option, access, unwrapped(label), place, given, item, is_shared)
+
+
+def _is_keyword(label: Node) -> bool:
+    return label.parent is not None and is_field(label, label.parent, "name")
+
+
+def _rounds(module: SemanticModel, iterable: Node, width: int) -> Iterator[tuple[Node, list[Node], bool]]:
+    """For each round of a loop: the item, the values of the loop's variables, and whether it is shared."""
+    function = field(iterable, "function") if iterable.type == "call" else iterable
+    method = (
+        text(field(function, "attribute")) if function != iterable and function.type == "attribute" else ""
+    )
+    if method in ("", "items", "keys") and width == 1 + (method == "items"):
+        for item in dict_items(module, field(function, "object") if method else iterable) or ():
+            if item.keyword:
+                yield item.node, [item.label, item.value][:width], item.is_shared
+    display, is_shared = resolve_constant(module, iterable)
+    for node in children(display) if display.type in _SEQUENCES else ():
+        parts = [node] if width == 1 else children(node) if node.type in _SEQUENCES else []
+        if len(parts) == width:
+            yield node, parts, is_shared
+
+
+def in_environment(module: SemanticModel, offset: int) -> Mention | None:
+    """The variable whose name starts at an offset, if the code sets it there."""
+    node = module.outline.node_at(offset)
+    label = node.parent if node.type == "string_content" and node.parent is not None else node
+    variable, (_, parent) = string_value(label) or text(label), outer(label)
+    holder, value = parent.parent, None
+    if holder is None:
+        return None
+    if parent.type == "subscript" and is_assigned_to(parent):
+        is_set = label.type == "string" and module.resolver.dotted(field(parent, "value")) == "os.environ"
+        value = holder.child_by_field_name("right") if is_set else None
+    elif parent.type in ("pair", "keyword_argument") and parent.named_children[0] == label:
+        item = argument_at(parent)
+        value = item.value if item.keyword and _updates_environment(module, holder) else None
+    elif (taking := call_taking(label)) and taking[1] == 0 and label.type == "string":
+        given = arguments(taking[0])
+        if len(given) == 2 and module.resolver.dotted(field(taking[0], "function")) in _SETS_VARIABLE:
+            value = argument_at(given[1]).value
+    return value and Mention(variable.lower(), "environment", label, holder, value)
+
+
+def _updates_environment(module: SemanticModel, items: Node) -> bool:
+    """For a dict, or a list of keyword arguments."""
+    owner = items.parent if items.type == "argument_list" else items
+    if owner is None:
+        return False
+    if owner.type == "call" and text(field(owner, "function")) != "dict":
+        return module.resolver.dotted(field(owner, "function")) in _SETS_VARIABLES
+    _, parent = outer(owner)
+    if parent.type == "augmented_assignment":
+        return module.resolver.dotted(field(parent, "left")) == "os.environ"
+    return parent.type == "argument_list" and _updates_environment(module, parent)
+
+
+def is_checked_first(mention: Mention) -> bool:
+    """Whether the code around asks the config object if it has the option."""
+    asks = re.compile(rb"in [\w.]*(?:values|_value_holders|meta)\b|hasattr\(|in dir\(")
+    for node in ancestors(mention.place):
+        earlier = [n for n in children(node) if n.end_byte <= mention.place.start_byte]
+        conditions = [n.child_by_field_name("condition") for n in (node, *earlier)]
+        conditions += children(node)[1:2] if node.type == "conditional_expression" else []
+        conditions += earlier if node.type == "boolean_operator" else []
+        for condition in filter(None, conditions):
+            source = condition.text or b""
+            if asks.search(source) and (mention.item is not None or mention.option.encode() in source):
+                return True
+    return False
+
+
+def is_defined_by_project(module: SemanticModel, option: str) -> bool:
+    from jaxup.semantic.import_graph import Takers
+
+    definition = re.compile(_DEFINITION.format(re.escape(option)).encode())
+    codes = [module.code], Takers(module.project.layout, [module.path]).codes_around(module.path)
+    return any(option.encode() in code and definition.search(code) for some in codes for code in some)

@@ -1,0 +1,163 @@
+"""The shape and the kind of element of an array, where literals in the source decide them."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING, TypeAlias
+
+from tree_sitter import Node
+
+from jaxup.semantic.calls import Call, read_call
+from jaxup.source.syntax import children, descendants, field, text, unwrapped
+
+if TYPE_CHECKING:
+    from jaxup.semantic.module import SemanticModel
+
+Shape: TypeAlias = "tuple[int | None, ...]"
+"""The number of axes is known; a length may not be."""
+
+_MAXIMUM_DEPTH = 10
+_SEQUENCES = ("list", "tuple")
+_FILLED = frozenset({"zeros", "ones", "empty", "full"})
+_ELEMENTWISE = frozenset({"abs", "exp", "log", "sqrt", "square", "sin", "cos", "tanh", "astype"})
+_NUMERIC_TYPE = r"""(?:\w+\.)*["']?(?:u?int|b?float)\d*_?["']?"""
+
+
+def value_of(module: SemanticModel, node: Node) -> Node:
+    """The expression behind a variable that has one assignment in force."""
+    for _ in range(_MAXIMUM_DEPTH):
+        node = unwrapped(node)
+        bindings = module.resolver.bindings_of(node)
+        if len(bindings) != 1 or bindings[0].value is None:
+            break
+        node = bindings[0].value
+    return node
+
+
+def shape_of(module: SemanticModel, node: Node, depth: int = 0) -> Shape | None:
+    if depth > _MAXIMUM_DEPTH:
+        return None
+    node = value_of(module, node)
+    if _is_number(node) or _counts(module, node):
+        return ()
+    if node.type == "call":
+        return _of_call(module, read_call(module, node), depth + 1)
+    if node.type == "binary_operator":
+        left = shape_of(module, field(node, "left"), depth + 1)
+        right = None if left is None else shape_of(module, field(node, "right"), depth + 1)
+        if left is None or right is None:
+            return None
+        return _product(left, right) if text(field(node, "operator")) == "@" else _broadcast(left, right)
+    if node.type == "subscript" and all(index.type == "slice" for index in children(node)[1:]):
+        whole = shape_of(module, field(node, "value"), depth + 1)
+        return whole and (None,) * len(whole)
+    return None
+
+
+def _is_number(node: Node) -> bool:
+    return (field(node, "argument") if node.type == "unary_operator" else node).type in ("integer", "float")
+
+
+def _counts(module: SemanticModel, node: Node) -> bool:
+    """Whether it is the variable of a loop over numbers."""
+    bindings = module.resolver.bindings_of(node)
+    if len(bindings) != 1 or bindings[0].node.type not in ("for_statement", "for_in_clause"):
+        return False
+    items = field(bindings[0].node, "right")
+    return text(items).startswith("range(") or (
+        items.type in _SEQUENCES and all(map(_is_number, children(items)))
+    )
+
+
+def _broadcast(left: Shape, right: Shape) -> Shape:
+    size = max(len(left), len(right))
+    pairs = zip((1,) * (size - len(left)) + left, (1,) * (size - len(right)) + right, strict=True)
+    return tuple(b if a == 1 else a if b == 1 else a or b for a, b in pairs)
+
+
+def _product(left: Shape, right: Shape) -> Shape | None:
+    if not left or not right or len(right) > 2:
+        return None
+    return left[:-1] + right[1:]
+
+
+def _written(module: SemanticModel, node: Node | None) -> Shape | None:
+    """A shape that is given as an argument."""
+    node = node and value_of(module, node)
+    if node is None or node.type not in (*_SEQUENCES, "integer"):
+        return None
+    items = [node] if node.type == "integer" else children(node)
+    if any(text(item).startswith("*") for item in items):
+        return None
+    return tuple(int(text(item)) if text(item).isdecimal() else None for item in items)
+
+
+def _nested(module: SemanticModel, node: Node, depth: int) -> Shape | None:
+    """The shape of the array that a list, or a list of arrays, makes."""
+    node, length = unwrapped(node), None
+    if node.type == "binary_operator" and field(node, "left").type == "list":
+        node = field(node, "left")
+    elif node.type in _SEQUENCES:
+        length = len(children(node))
+    if node.type not in (*_SEQUENCES, "list_comprehension"):
+        return shape_of(module, node, depth)
+    inner = _nested(module, children(node)[0], depth) if children(node) else None
+    return None if inner is None else (length, *inner)
+
+
+def _argument(call: Call, position: int, keyword: str) -> Node | None:
+    placed = [each for each in call.arguments if each.kind == "positional"][position : position + 1]
+    given = call.keyword(keyword) or (placed[0] if placed and not call.has("*") else None)
+    return given.value if given else None
+
+
+def _of_call(module: SemanticModel, call: Call, depth: int) -> Shape | None:
+    function = field(call.node, "function")
+    package, _, name = (module.resolver.dotted(function) or "").rpartition(".")
+    first, count = _argument(call, 0, "shape"), len(call.arguments)
+    if package == "jax.random" and name in ("normal", "uniform", "randint"):
+        return _written(module, _argument(call, 1, "shape"))
+    if not package and function.type == "attribute" and text(field(function, "attribute")) in _ELEMENTWISE:
+        return shape_of(module, field(function, "object"), depth)
+    if package != "jax.numpy" or first is None or call.has("**"):
+        return None
+    if name in _FILLED:
+        return _written(module, first)
+    if name in ("array", "asarray", "stack") and not call.keyword("ndmin"):
+        return None if name == "stack" and count > 1 else _nested(module, first, depth)
+    if name == "arange":
+        return (None,)
+    if name in ("eye", "identity"):
+        return ((count == 1 and _written(module, first)) or (None,)) * 2
+    if name in ("dot", "matmul") and (second := _argument(call, 1, "b")):
+        left, right = shape_of(module, first, depth), shape_of(module, second, depth)
+        return _product(left, right) if left and right else None
+    return shape_of(module, first, depth) if name in _ELEMENTWISE else None
+
+
+def holds_numbers(module: SemanticModel, node: Node) -> bool:
+    """Whether it is surely an array of integers or floats, and not of booleans."""
+    node = value_of(module, node)
+    if node.type != "call":
+        return False
+    call, function = read_call(module, node), field(node, "function")
+    package, _, name = (module.resolver.dotted(function) or "").rpartition(".")
+    if not package and function.type == "attribute" and text(field(function, "attribute")) == "astype":
+        dtype = _argument(call, 0, "dtype")
+    elif package not in ("jax.numpy", "numpy") or call.has("**"):
+        return False
+    elif name == "where":
+        return len(call.arguments) == 3 and all(_is_number(each.value) for each in call.arguments[1:])
+    elif name not in ("array", "asarray", "zeros", "ones"):
+        return False
+    elif (dtype := _argument(call, 1, "dtype")) is None:
+        first = _argument(call, 0, "object")
+        return name in ("zeros", "ones") or bool(
+            first and any(descendants(first, "integer", "float")) and is_literal(first)
+        )
+    return dtype is not None and bool(re.fullmatch(_NUMERIC_TYPE, text(dtype)))
+
+
+def is_literal(node: Node) -> bool:
+    """A number, or lists of numbers."""
+    return all(map(is_literal, children(node))) if node.type in _SEQUENCES else _is_number(node)

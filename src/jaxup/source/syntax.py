@@ -1,0 +1,170 @@
+"""The parser, and small helpers on its nodes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from importlib.machinery import ExtensionFileLoader, PathFinder
+
+from tree_sitter import Language, Node, Parser, Range
+
+from jaxup.errors import JaxupError
+
+_STRING_START = re.compile(rb"""([rRuU]?)("(?!"")|'(?!''))""")
+# tree-sitter finds a parent by descending from the root, so asking twice is dear.
+_LINEAGES: dict[Node, list[Node]] = {}
+
+
+@cache
+def _parser() -> Parser:
+    # Importing the grammar's package pulls in importlib.resources, which is slow to import.
+    package = PathFinder.find_spec("tree_sitter_python")
+    binding = package and PathFinder.find_spec("_binding", package.submodule_search_locations)
+    if binding is None or not isinstance(binding.loader, ExtensionFileLoader):
+        raise JaxupError("tree-sitter-python is not installed; install jaxup again")
+    grammar = binding.loader.create_module(binding)
+    binding.loader.exec_module(grammar)
+    return Parser(Language(grammar.language()))
+
+
+def parse_spans(code: bytes, spans: Sequence[tuple[int, int]]) -> Node:
+    """Parse only these spans, as if joined. Nodes keep their offsets in `code`; their points mean nothing."""
+    parser = _parser()
+    parser.included_ranges = [Range((0, 0), (0, 0), start, end) for start, end in spans]
+    return parser.parse(code).root_node
+
+
+def parse(code: bytes) -> Node:
+    """Parse a whole text in any syntax from Python 3.8 on. The result has an error if the text has."""
+    root = parse_spans(code, [(0, len(code))])
+    if root.has_error:
+        from jaxup.source.validity import within_grammar
+
+        root = parse_spans(within_grammar(code), [(0, len(code))])
+    return root
+
+
+def parses(code: bytes) -> bool:
+    return not parse(code).has_error
+
+
+def text(node: Node) -> str:
+    return (node.text or b"").decode()
+
+
+def one_line(node: Node) -> str:
+    """Its text for a message, with each run of white space as one space."""
+    return " ".join(text(node).split())
+
+
+def last_word(node: Node) -> str:
+    """`c`, for `a.b.c`."""
+    return text(node).rpartition(".")[2]
+
+
+def field(node: Node, name: str) -> Node:
+    """A child that the grammar requires."""
+    child = node.child_by_field_name(name)
+    assert child is not None, (node.type, name)
+    return child
+
+
+def is_field(node: Node, parent: Node, name: str) -> bool:
+    return parent.child_by_field_name(name) == node
+
+
+def is_assigned_to(node: Node) -> bool:
+    """Whether it is all that stands to the left of a plain `=`."""
+    parent = node.parent
+    return parent is not None and parent.type == "assignment" and is_field(node, parent, "left")
+
+
+def children(node: Node) -> list[Node]:
+    """The named children, without comments and line continuations."""
+    return [child for child in node.named_children if not child.is_extra]
+
+
+def ancestors(node: Node) -> list[Node]:
+    """The node and its ancestors, innermost first. The list is shared: don't change it."""
+    if known := _LINEAGES.get(node):
+        return known
+    if len(_LINEAGES) > 300:
+        _LINEAGES.clear()
+    nodes = [node]
+    while (parent := nodes[-1].parent) is not None:
+        if known := _LINEAGES.get(parent):
+            nodes += known
+            break
+        nodes.append(parent)
+    _LINEAGES[node] = nodes
+    return nodes
+
+
+def descendants(node: Node, *types: str) -> Iterator[Node]:
+    """The nodes of these types at or under `node`, in source order."""
+    pending = [node]
+    while pending:
+        current = pending.pop()
+        if current.type in types:
+            yield current
+        pending += reversed(current.named_children)
+
+
+def contains(outer: Node, inner: Node) -> bool:
+    return outer.start_byte <= inner.start_byte and inner.end_byte <= outer.end_byte
+
+
+def unwrapped(node: Node) -> Node:
+    """The expression inside any parentheses."""
+    while node.type == "parenthesized_expression":
+        node = children(node)[0]
+    return node
+
+
+def outer(node: Node) -> tuple[Node, Node]:
+    """The expression with any parentheses around it, and the node that holds that."""
+    parent = node.parent
+    while parent is not None and parent.type == "parenthesized_expression":
+        node, parent = parent, parent.parent
+    assert parent is not None
+    return node, parent
+
+
+def string_span(node: Node) -> tuple[int, int] | None:
+    """Where the characters of a one-line string literal lie, if they stand for themselves."""
+    if node.type != "string":
+        return None
+    source = node.text or b""
+    start = _STRING_START.match(source)
+    if start is None or b"\\" in source:
+        return None
+    return node.start_byte + start.end(), node.end_byte - 1
+
+
+def string_value(node: Node) -> str | None:
+    """The value of a plain one-line string literal."""
+    node = unwrapped(node)
+    span = string_span(node)
+    return None if span is None else (node.text or b"")[span[0] - node.start_byte : -1].decode()
+
+
+def arguments(call: Node) -> list[Node]:
+    """A call's arguments as written; a lone generator is its own argument."""
+    written = field(call, "arguments")
+    return children(written) if written.type == "argument_list" else [written]
+
+
+def call_of(callee: Node) -> Node | None:
+    """The call of which this expression is the function."""
+    callee, parent = outer(callee)
+    return parent if parent.type == "call" and is_field(callee, parent, "function") else None
+
+
+def call_taking(argument: Node) -> tuple[Node, int] | None:
+    """The call that takes this expression as a positional argument, and its position."""
+    argument, parent = outer(argument)
+    call = parent.parent
+    if parent.type != "argument_list" or call is None or call.type != "call":
+        return None
+    return call, children(parent).index(argument)
