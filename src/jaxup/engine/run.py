@@ -16,6 +16,7 @@ from jaxup.project.files import File, find_files
 from jaxup.project.settings import Settings, settings_for
 from jaxup.project.target import Target, targets_for
 from jaxup.project.text import shown
+from jaxup.project.workspace import Workspace
 from jaxup.report.progress import Progress
 from jaxup.semantic.project import Project
 from jaxup.source.diff import unified_diff
@@ -53,7 +54,8 @@ class Run:
             find_files(paths, options.exclude, options.force_exclude) if files is None else (files, [])
         )
         self._paths = paths
-        self._project = Project()
+        self.workspace = Workspace(paths)
+        self._project = Project(self.workspace.layout)
         self._selected = rules.known(options.select, "--select")
         self._ignored = rules.known(options.ignore, "--ignore")
         self._checkers: dict[tuple[reach.Reach, frozenset[str]], Checker] = {}

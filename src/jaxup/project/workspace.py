@@ -1,0 +1,57 @@
+"""The user's files and projects, as one run sees them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from functools import cache
+
+from jaxup.project.files import SUFFIXES, find_files
+from jaxup.project.layout import Layout
+from jaxup.project.model import Project
+from jaxup.project.settings import nearest_project
+from jaxup.project.text import is_within
+
+
+class Workspace:
+    """Holds all that a run has read of the user's disk, so the next run starts afresh."""
+
+    def __init__(self, paths: Sequence[str] = ()) -> None:
+        """`paths` are those that the user named."""
+        self.paths = paths
+        self.layout = Layout()
+        self._named = [os.path.abspath(path) for path in paths]
+        self._places_around = cache(self._find_places_around)
+        self._files_in = cache(self._find_files_in)
+
+    def project_of(self, path: str) -> Project | None:
+        """The nearest project that holds a file."""
+        settings = nearest_project(os.path.dirname(os.path.abspath(path)))
+        return Project(settings) if settings else None
+
+    def files_around(self, path: str) -> Sequence[str]:
+        """The absolute path of each file that may belong with this one. Neighbours get the same tuple."""
+        return self._files_in(self._places_around(os.path.dirname(os.path.abspath(path))))
+
+    def _find_files_in(self, places: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(os.path.abspath(file.path) for file in find_files(places)[0]) if places else ()
+
+    def _find_places_around(self, folder: str) -> tuple[str, ...]:
+        """The outermost project. Outside one, only the code nearby, as that may be a home folder."""
+        top = self.layout.root(folder)
+        while top and ".git" not in self.layout.listing(top):
+            above = self.layout.root(os.path.dirname(top))
+            if above in (None, top):
+                break
+            top = above
+        if top:
+            places = [top]
+        else:
+            top = self.layout.search_path(folder)[0]
+            near = (os.path.join(top, name) for name in sorted(self.layout.listing(top)))
+            places = [path for path in near if path.endswith(SUFFIXES) or self._holds_code(path)]
+        return *places, *(path for path in self._named if not is_within(path, top))
+
+    def _holds_code(self, folder: str) -> bool:
+        names = self.layout.listing(folder)
+        return folder in self._named or any(name.endswith((".py", ".ipynb")) for name in names)
