@@ -15,7 +15,7 @@ from jaxup.catalog import Library, release_sets
 from jaxup.explain.release_notes import Note, Topic, is_unstable, release_notes
 from jaxup.explain.rule_pages import page_of
 from jaxup.report.markdown import prose, table
-from jaxup.report.terminal import plural
+from jaxup.wording import plural
 
 DOCS = Path(__file__).parents[1] / "docs"
 GENERATED = "<!-- Written by scripts/generate_docs.py. Change the code, not this page. -->"

@@ -39,7 +39,7 @@ jobs:
             src/jaxup/catalog/data/*.tsv
             docs/releases.md
       - name: Run the proofs
-        run: python -m jaxup.proofs
+        run: python -m tools.proofs
       - name: Compare the catalog with real releases
         if: ${{ !cancelled() && steps.refresh.outputs.changed }}
         run: python -m pytest tests/catalog tests/measure

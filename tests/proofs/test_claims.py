@@ -4,9 +4,9 @@ import ast
 
 import pytest
 
-from jaxup.proofs import old_releases
-from jaxup.proofs.claims import all_claims, script
-from jaxup.proofs.planning import release_before
+from tools.proofs import old_releases
+from tools.proofs.claims import all_claims, script
+from tools.proofs.planning import release_before
 
 CLAIMS = all_claims()
 
@@ -24,7 +24,7 @@ def test_every_entry_has_an_example():
 def test_exactly_the_examples_of_old_releases_are_recorded():
     needed = {(str(r), script(c.example)) for c in CLAIMS for r in [release_before(c)] if r.is_old}
     recorded = {(release, text) for release, results in old_releases.recorded().items() for text in results}
-    assert needed == recorded, "run `python -m jaxup.proofs --record`"
+    assert needed == recorded, "run `python -m tools.proofs --record`"
 
 
 @pytest.mark.parametrize(

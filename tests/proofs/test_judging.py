@@ -1,18 +1,20 @@
 """The proofs must fail for a wrong entry."""
 
 import sys
+from collections import namedtuple
 from pathlib import Path
 
 import pytest
 
 from jaxup import catalog
 from jaxup.errors import JaxupError
-from jaxup.proofs.__main__ import main
-from jaxup.proofs.choosing import fingerprints_at, fitting
-from jaxup.proofs.claims import Claim, script
-from jaxup.proofs.judging import faults
-from jaxup.proofs.planning import Proof, Release, Trial, plan
-from jaxup.proofs.running import Outcome, is_same, run_scripts
+from tools.proofs.__main__ import main
+from tools.proofs.claims import Claim, script
+from tools.proofs.fingerprint import fingerprint
+from tools.proofs.judging import faults
+from tools.proofs.planning import Proof, Release, Trial, plan
+from tools.proofs.running import Outcome, is_same, run_scripts
+from tools.proofs.selection import fingerprints_at, fitting
 
 JAX = catalog.library("jax")
 TREE_MAP = Claim(
@@ -125,9 +127,16 @@ def test_filling_takes_the_releases_that_prove_most():
     assert fitting([required], [rare, common], 0) == [required]
 
 
-def test_a_fingerprint_follows_the_entry_and_not_its_address():
-    one, other = (TREE_MAP._replace(entry=object()) for _ in range(2))
-    assert one.fingerprint == other.fingerprint != one._replace(example="result = 2").fingerprint
+def test_a_fingerprint_follows_the_values_of_an_entry_and_not_its_class():
+    def of(cls, field, value):
+        return fingerprint(TREE_MAP._replace(entry=namedtuple(cls, field)(value)))
+
+    assert (
+        of("Move", "new", "jax.tree.map")
+        == of("Rename", "to", "jax.tree.map")
+        != of("Move", "new", "jax.map")
+    )
+    assert fingerprint(TREE_MAP) != fingerprint(TREE_MAP._replace(example="result = 2"))
 
 
 def test_bad_arguments_get_one_line(capsys):

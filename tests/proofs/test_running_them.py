@@ -1,9 +1,9 @@
-"""A few whole proofs. `python -m jaxup.proofs` runs them all."""
+"""A few whole proofs. `python -m tools.proofs` runs them all."""
 
 import pytest
 
-from jaxup.proofs import old_releases
-from jaxup.proofs.__main__ import main
+from tools.proofs import old_releases
+from tools.proofs.__main__ import main
 
 pytestmark = pytest.mark.releases
 

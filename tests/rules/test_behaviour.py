@@ -9,8 +9,8 @@ import jaxup.api
 from jaxup import catalog
 from jaxup.catalog.changes.behaviours import BEHAVIOURS
 from jaxup.measure.environments import environment, release_python
-from jaxup.proofs.claims import script
-from jaxup.proofs.running import run_scripts
+from tools.proofs.claims import script
+from tools.proofs.running import run_scripts
 
 CASES = Path(__file__).parents[1] / "data" / "cases"
 FACTS = {case["name"]: case for case in json.loads((CASES / "cases.json").read_text())}

@@ -10,10 +10,11 @@ from jaxup.commands.shared import add_target_argument
 from jaxup.errors import JaxupError
 from jaxup.measure import environments
 from jaxup.measure.cache import cache_folder
-from jaxup.report.terminal import plural, printable, style_for, tell, write
+from jaxup.report.terminal import printable, style_for, tell, write
 from jaxup.verify import report, workspace
 from jaxup.verify.needs import Additions
 from jaxup.verify.session import Request, verify
+from jaxup.wording import plural
 
 
 def _seconds(text: str) -> float:

@@ -18,7 +18,7 @@ from jaxup.deps.installed import Package
 from jaxup.findings import Finding, Skipped
 from jaxup.project.text import shown
 from jaxup.report.summary import target_phrase
-from jaxup.report.terminal import plural
+from jaxup.wording import plural
 
 if TYPE_CHECKING:
     from jaxup.deps.suggest import Suggestion

@@ -12,7 +12,7 @@ from jaxup.catalog.facts import Option, Releases
 from jaxup.catalog.parameters import Parameters
 from jaxup.catalog.signatures import Signatures, takes_all_of
 from jaxup.explain.replacements import fix_for_call
-from jaxup.report.terminal import plural
+from jaxup.wording import plural
 
 if TYPE_CHECKING:
     from jaxup.catalog import Library

@@ -10,7 +10,7 @@ from jaxup.explain.frames import Frame
 from jaxup.explain.log import Explanation, Tally
 from jaxup.explain.sheet import Fact, Section, Sheet
 from jaxup.report.summary import Step
-from jaxup.report.terminal import plural
+from jaxup.wording import plural
 
 _PLACES_SHOWN = 3
 _LONGEST_QUOTE = 300

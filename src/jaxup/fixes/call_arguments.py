@@ -16,11 +16,11 @@ from jaxup.fixes.argument_editor import ArgumentEditor
 from jaxup.fixes.expressions import ATOM, precedence, source_of
 from jaxup.fixes.importer import spell
 from jaxup.fixes.plan import Addition, Declined, Plan, Remedy, assuming, needs_floor, not_fixed
-from jaxup.report.terminal import listed
 from jaxup.semantic.call_checks import CallCheck
 from jaxup.semantic.calls import Argument, Call, bind
 from jaxup.semantic.side_effects import has_effects
 from jaxup.source.syntax import text
+from jaxup.wording import listed
 
 if TYPE_CHECKING:
     from jaxup.catalog.reach import Reach

@@ -10,7 +10,7 @@ from jaxup.catalog.facts import Releases
 from jaxup.range.declared import Gap, gaps
 from jaxup.range.ranges import Limit, Outlook, Range, Survey
 from jaxup.report.summary import Step
-from jaxup.report.terminal import plural
+from jaxup.wording import plural
 
 
 def requirement(library: Library, releases: Releases) -> str:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from jaxup.catalog import release_sets
 from jaxup.findings import Finding, Report, Severity
 from jaxup.report.command import Command
-from jaxup.report.terminal import listed, plural
+from jaxup.wording import listed, plural
 
 if TYPE_CHECKING:
     from jaxup.project.target import Target

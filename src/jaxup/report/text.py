@@ -9,7 +9,8 @@ from jaxup.findings import Finding, Report
 from jaxup.report import summary
 from jaxup.report.command import Command
 from jaxup.report.excerpt import cells, excerpt
-from jaxup.report.terminal import Style, plural, printable
+from jaxup.report.terminal import Style, printable
+from jaxup.wording import plural
 
 _MOST_ROWS = 15
 _RULE_WIDTH = 72

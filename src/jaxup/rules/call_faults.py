@@ -12,7 +12,6 @@ from jaxup.catalog.signatures import Signatures, original_name, signatures
 from jaxup.fixes.call_arguments import Callees, fix_call
 from jaxup.fixes.hazards import ambiguity
 from jaxup.fixes.plan import Declined, Plan, Remedy, not_fixed
-from jaxup.report.terminal import listed
 from jaxup.rules.name_rule import problem
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic import call_checks
@@ -20,6 +19,7 @@ from jaxup.semantic.call_checks import CallCheck, Faults
 from jaxup.semantic.calls import Call, call_through
 from jaxup.semantic.uses import Use
 from jaxup.source.syntax import text
+from jaxup.wording import listed
 
 _ERRORS = {
     call_checks.UNEXPECTED: "takes no {}",

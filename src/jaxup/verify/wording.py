@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from jaxup.report.summary import place
-from jaxup.report.terminal import plural
 from jaxup.verify.compare import outcome_of
 from jaxup.verify.results import WHOLE_COMMAND, Bisection, Difference, Flip, Run, Verification
+from jaxup.wording import plural
 
 # A pull request's text is limited to 65,536 characters.
 _MOST_LISTED = 20

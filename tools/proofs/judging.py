@@ -11,9 +11,9 @@ from textwrap import indent, shorten
 
 from jaxup.measure.environments import environment
 from jaxup.measure.libraries import recipe
-from jaxup.proofs.old_releases import old_python
-from jaxup.proofs.planning import Proof, Release, Trial
-from jaxup.proofs.running import Outcome, is_same, run_scripts
+from tools.proofs.old_releases import old_python
+from tools.proofs.planning import Proof, Release, Trial
+from tools.proofs.running import Outcome, is_same, run_scripts
 
 
 def run_trials(trials: Iterable[Trial], jobs: int = 1) -> dict[Trial, Outcome]:

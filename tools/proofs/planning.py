@@ -12,9 +12,9 @@ from jaxup.catalog.facts import Releases
 from jaxup.engine.checker import Checker
 from jaxup.engine.files import FileJob
 from jaxup.errors import JaxupError
-from jaxup.proofs.claims import Claim, script
-from jaxup.proofs.old_releases import JAX_UNDER
 from jaxup.semantic.project import Project
+from tools.proofs.claims import Claim, script
+from tools.proofs.old_releases import JAX_UNDER
 
 
 class Release(NamedTuple):

@@ -10,7 +10,7 @@ from jaxup.catalog.changes.kinds import Advice, Move
 from jaxup.catalog.lookup import lookup_dotted
 from jaxup.catalog.release_sets import starting_at
 from jaxup.errors import JaxupError
-from jaxup.proofs.claims import Claim
+from tools.proofs.claims import Claim
 
 
 def claims() -> Iterator[Claim]:

@@ -11,7 +11,7 @@ from jaxup.catalog.changes.members import MEMBERS, METHODS, Member, Method
 from jaxup.catalog.lookup import lookup_dotted
 from jaxup.catalog.members import history
 from jaxup.catalog.release_sets import oldest
-from jaxup.proofs.claims import Claim
+from tools.proofs.claims import Claim
 
 _HIDDEN_BY_ENVIRONMENT = "scipy-not-installed"
 """These environments hold SciPy, so a test with one that doesn't checks its wording."""

@@ -8,7 +8,7 @@ from jaxup import catalog
 from jaxup.catalog import option_values, release_sets
 from jaxup.catalog.changes.options import OPTION_CHANGES, Respelled
 from jaxup.catalog.lookup import union
-from jaxup.proofs.claims import Claim
+from tools.proofs.claims import Claim
 
 
 def claims() -> Iterator[Claim]:

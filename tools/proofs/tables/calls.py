@@ -11,7 +11,7 @@ from jaxup.catalog.changes.call_tables import call_changes
 from jaxup.catalog.lookup import lookup_dotted, union
 from jaxup.catalog.signatures import Signatures, signatures
 from jaxup.errors import JaxupError
-from jaxup.proofs.claims import Claim
+from tools.proofs.claims import Claim
 
 
 def claims() -> Iterator[Claim]:

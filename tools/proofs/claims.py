@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import pkgutil
 import re
 from importlib import import_module
@@ -10,7 +9,7 @@ from typing import NamedTuple
 
 from jaxup.catalog import Library
 from jaxup.catalog.facts import Releases
-from jaxup.proofs import tables
+from tools.proofs import tables
 
 IMPORTS = {
     "functools": "import functools",
@@ -29,7 +28,7 @@ class Claim(NamedTuple):
     name: str
     """For reports and for choosing proofs."""
     entry: object
-    """The table's entry. When its `repr` changes, the proof counts as changed."""
+    """The table's entry. When its values change, so may the fix, and the proof counts as changed."""
     library: Library
     example: str
     works: Releases
@@ -51,12 +50,6 @@ class Claim(NamedTuple):
     """Whether `check` must report something in the example."""
     errors: tuple[str, ...] = ()
     """Patterns, of which one must match the example and its error on the first and last `changed` release."""
-
-    @property
-    def fingerprint(self) -> str:
-        sides = self.library.names(self.works)[-1:], self.library.names(self.changed)[:1]
-        text = repr((self._replace(library=self.library.name, works=0, changed=0), sides))  # type: ignore[arg-type]
-        return hashlib.sha256(re.sub(r" at 0x\w+", "", text).encode()).hexdigest()[:16]
 
 
 def all_claims() -> list[Claim]:

@@ -7,17 +7,18 @@ import sys
 from collections.abc import Sequence
 
 from jaxup.errors import JaxupError
-from jaxup.proofs import old_releases
-from jaxup.proofs.choosing import fingerprints_at, fitting
-from jaxup.proofs.claims import Claim, all_claims, script
-from jaxup.proofs.judging import faults, run_trials
-from jaxup.proofs.planning import Proof, Trial, plan, release_before
-from jaxup.proofs.running import Outcome
+from tools.proofs import old_releases
+from tools.proofs.claims import Claim, all_claims, script
+from tools.proofs.fingerprint import fingerprint
+from tools.proofs.judging import faults, run_trials
+from tools.proofs.planning import Proof, Trial, plan, release_before
+from tools.proofs.running import Outcome
+from tools.proofs.selection import fingerprints_at, fitting
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        "python -m jaxup.proofs", description="Run the examples of the written entries on real releases."
+        "python -m tools.proofs", description="Run the examples of the written entries on real releases."
     )
     add = parser.add_argument
     add("words", nargs="*", metavar="WORD", help="only entries with one of these in their name or table")
@@ -53,13 +54,13 @@ def _choose(arguments: argparse.Namespace, failures: list[str]) -> list[Proof]:
     ]
     if not claims:
         raise JaxupError(f"no entry matches {' or '.join(arguments.words)}")
-    known = {claim.fingerprint for claim in claims} if arguments.fill is not None else set()
+    known = {fingerprint(claim) for claim in claims} if arguments.fill is not None else set()
     if arguments.changed:
         known = fingerprints_at(arguments.changed)
-    required = _planned([claim for claim in claims if claim.fingerprint not in known], failures)
+    required = _planned([claim for claim in claims if fingerprint(claim) not in known], failures)
     if arguments.fill is None:
         return required
-    others = _planned([claim for claim in claims if claim.fingerprint in known], failures)
+    others = _planned([claim for claim in claims if fingerprint(claim) in known], failures)
     return fitting(required, others, arguments.fill)
 
 

@@ -13,25 +13,30 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from jaxup.errors import JaxupError
-from jaxup.proofs.planning import Proof, Release
+from tools.proofs import fingerprint
+from tools.proofs.planning import Proof, Release
 
-_SOURCE = Path(__file__).parents[2]
-_LISTING = "from jaxup.proofs.claims import all_claims; print(*(one.fingerprint for one in all_claims()))"
+_ROOT = Path(__file__).parents[2]
 
 
 def fingerprints_at(revision: str) -> set[str]:
-    """Those of the claims in a git revision; none if its claims can't be listed."""
-    command = ["git", "archive", "--format=zip", "--end-of-options", revision, "jaxup"]
+    """The fingerprints of the claims in a git revision; none if its claims can't be listed."""
+    command = ["git", "archive", "--format=zip", "--end-of-options", revision]
     try:
-        archive = subprocess.run(command, cwd=_SOURCE, capture_output=True)
+        archive = subprocess.run(command, cwd=_ROOT, capture_output=True)
     except OSError as error:
         raise JaxupError(f"cannot run git: {error.strerror}") from None
     if archive.returncode:
         raise JaxupError(f"cannot read {revision!r}: {archive.stderr.decode(errors='replace').strip()}")
     with tempfile.TemporaryDirectory() as folder:
         zipfile.ZipFile(io.BytesIO(archive.stdout)).extractall(folder)
-        environment = {**os.environ, "PYTHONPATH": folder}
-        listing = subprocess.run([sys.executable, "-c", _LISTING], env=environment, capture_output=True)
+        # The proofs were once inside the package.
+        package = "tools" if Path(folder, "tools", "proofs").is_dir() else "jaxup"
+        listing = subprocess.run(
+            [sys.executable, fingerprint.__file__, f"{package}.proofs.claims"],
+            env={**os.environ, "PYTHONPATH": os.pathsep.join([folder, os.path.join(folder, "src")])},
+            capture_output=True,
+        )
     return set(listing.stdout.decode().split())
 
 

@@ -1,9 +1,9 @@
-"""Runs the example of every written entry on real releases: `python -m jaxup.proofs [WORD...]`.
+"""Runs the example of every written entry on real releases: `python -m tools.proofs [WORD...]`.
 
 An example is a short script that leaves its outcome in `result`. It may use the names in `claims.IMPORTS`
 (`jax`, `jnp`, `np`, `nn`, `nnx`, `optax`, ...) without importing them, and sees four CPU devices.
 
-A table takes part through a module in `jaxup.proofs.tables` with a function `claims()`, which yields a
+A table takes part through a module in `tools.proofs.tables` with a function `claims()`, which yields a
 `Claim` for each entry, even one that lacks an example (the tests then fail). For example:
 
     def claims() -> Iterator[Claim]:

@@ -1,0 +1,1 @@
+"""Tools for developing jaxup. They are not in the wheel."""
