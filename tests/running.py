@@ -8,8 +8,9 @@ from jaxup import rules
 from jaxup.catalog import reach
 from jaxup.engine.checker import Checker
 from jaxup.engine.files import FileJob
-from jaxup.project.settings import Settings
+from jaxup.project import model
 from jaxup.project.target import targets_for
+from jaxup.project.workspace import Workspace
 from jaxup.semantic.project import Project
 
 NOWHERE = os.path.join(os.path.abspath(os.sep), "no-such-project")
@@ -20,11 +21,15 @@ NEWEST = ("jax==0.12.2", "flax==0.12.12", "optax==0.2.9")
 def job(*target, path="snippet.py", select=rules.NAMES, screened=True):
     named = {spec.partition("=")[0].rstrip("<>!~") for spec in target}
     specs = [*target, *(spec for spec in NEWEST if spec.partition("=")[0] not in named)]
-    targets = targets_for(Settings(NOWHERE), specs)
+    targets = targets_for(model.Project(NOWHERE), specs)
     checker = Checker(
         reach.of_all((each.library, each.releases) for each in targets), select, screened=screened
     )
     return FileJob(os.path.join(NOWHERE, path), checker, Project())
+
+
+def project_at(folder):
+    return Workspace().projects.nearest_or_default(folder)
 
 
 def as_bytes(source):

@@ -1,6 +1,14 @@
 """The one exception that users see."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
+
+
+class Skipped(NamedTuple):
+    """A file that could not be read or written."""
+
+    path: str
+    reason: str
 
 
 class JaxupError(Exception):

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from jaxup.errors import Skipped as Skipped
+
 if TYPE_CHECKING:
     from jaxup.project.target import Target
 
@@ -39,13 +41,6 @@ class Finding(NamedTuple):
     fix: Fix | None = None
     floor: str | None = None
     """The lowest floor of `library` that would allow a fix, where the target allows none."""
-
-
-class Skipped(NamedTuple):
-    """A file that could not be read or written."""
-
-    path: str
-    reason: str
 
 
 class Report(NamedTuple):

@@ -1,7 +1,5 @@
 import pytest
 
-from jaxup.project.settings import nearest_project
-
 
 @pytest.fixture
 def write(tmp_path, monkeypatch):
@@ -16,7 +14,6 @@ def write(tmp_path, monkeypatch):
         for name, content in files.items():
             (root / name).parent.mkdir(parents=True, exist_ok=True)
             (root / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        nearest_project.cache_clear()
         return root
 
     return write

@@ -40,7 +40,7 @@ def test_exclusion(write):
 
 def test_nested_projects_have_their_own_settings(write):
     root = write({"pyproject.toml": "", "a.py": "", "inner/pyproject.toml": "", "inner/pkg/b.py": ""})
-    assert [file.settings.root for file in find_files([])[0]] == [str(root), str(root / "inner")]
+    assert [file.project.root for file in find_files([])[0]] == [str(root), str(root / "inner")]
 
 
 def test_a_bad_nested_project_does_not_stop_the_rest(write):

@@ -2,13 +2,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from packaging.requirements import Requirement
+from running import project_at
 
 from jaxup.project.floor import raise_floors
-from jaxup.project.settings import settings_for
 
 
 def raised(floor="0.4.38", **others):
-    changes, notes = raise_floors(settings_for("."), {"jax": floor, **others})
+    changes, notes = raise_floors(project_at("."), {"jax": floor, **others})
     return {change.path: change.new for change in changes}, notes
 
 
@@ -90,7 +90,7 @@ def test_a_release_without_its_own_jaxlib(write):
 
 def test_the_project_that_sets_the_target_is_edited(write):
     write({"requirements.txt": "jax>=0.4.13", "inner/pyproject.toml": ""})
-    (change,) = raise_floors(settings_for("inner"), {"jax": "0.5.0"}).changes
+    (change,) = raise_floors(project_at("inner"), {"jax": "0.5.0"}).changes
     assert change == ("requirements.txt", b"jax>=0.4.13", b"jax>=0.5.0")
 
 

@@ -1,7 +1,7 @@
 import pytest
+from running import project_at
 
 from jaxup.errors import JaxupError
-from jaxup.project.settings import settings_for
 
 TABLE = """
 [tool.jaxup]
@@ -21,8 +21,9 @@ baseline = "ci/baseline.json"
 @pytest.mark.parametrize("text", [TABLE, "\ufeff" + TABLE.replace("\n", "\r\n"), TABLE.encode("utf-16")])
 def test_reads_every_key(write, text):
     root = write({"pyproject.toml": text, "src/a.py": ""})
-    settings = settings_for("src")
-    assert settings.root == str(root)
+    project = project_at("src")
+    settings = project.settings
+    assert project.root == str(root)
     assert settings.target == ("jax>=0.4.38",)
     assert (settings.select, settings.ignore) == (("removed", "private"), ("legacy",))
     assert settings.exclude == ("vendor",)
@@ -41,7 +42,7 @@ def test_reads_every_key(write, text):
 )
 def test_per_file_ignores(write, path, rules):
     write({"pyproject.toml": TABLE})
-    assert settings_for(".").ignored_rules(path) == rules
+    assert project_at(".").settings.ignored_rules(path) == rules
 
 
 @pytest.mark.parametrize(
@@ -61,7 +62,7 @@ def test_per_file_ignores(write, path, rules):
 def test_a_bad_table_is_one_line(write, text, cause):
     write({"pyproject.toml": text})
     with pytest.raises(JaxupError, match=rf"^pyproject.toml: .*{cause}.*\Z"):
-        settings_for(".")
+        project_at(".")
 
 
 def test_nested_projects(write):
@@ -76,14 +77,18 @@ def test_nested_projects(write):
             "other/.git/HEAD": "",
         }
     )
-    assert (settings_for("own").ignore, settings_for("own").select) == (("private",), ())
-    plain = settings_for("plain")
-    assert (plain.root, plain.ignore, plain.target) == (str(root / "plain"), ("legacy",), ())
-    assert settings_for("docs") == settings_for("src/package") == settings_for(".")
-    assert (settings_for("other").ignore, settings_for("other").parent) == ((), None)
+    assert (project_at("own").settings.ignore, project_at("own").settings.select) == (("private",), ())
+    plain = project_at("plain")
+    assert (plain.root, plain.settings.ignore, plain.settings.target) == (
+        str(root / "plain"),
+        ("legacy",),
+        (),
+    )
+    assert project_at("docs").root == project_at("src/package").root == str(root)
+    assert (project_at("other").settings.ignore, project_at("other").parent) == ((), None)
 
 
 def test_each_folder_with_requirements_in_a_bare_repository_is_a_project(write):
     root = write({".git/HEAD": "", "paper/requirements.txt": "", "paper/code/a.py": "", "tools/a.py": ""})
-    assert settings_for("paper/code").root == str(root / "paper")
-    assert settings_for("tools").root == str(root)
+    assert project_at("paper/code").root == str(root / "paper")
+    assert project_at("tools").root == str(root)

@@ -2,10 +2,10 @@ import subprocess
 import sys
 
 import pytest
+from running import project_at
 
 from jaxup import catalog
 from jaxup.errors import JaxupError
-from jaxup.project.settings import settings_for
 from jaxup.project.target import targets_for
 
 JAX = catalog.library("jax")
@@ -21,7 +21,7 @@ def depends(*requirements):
 
 
 def target(*specs, folder=".", python=None):
-    return targets_for(settings_for(folder), specs, python)[0]
+    return targets_for(project_at(folder), specs, python)[0]
 
 
 def test_each_source_yields_to_the_one_before(write):
@@ -80,9 +80,7 @@ def test_nested_projects(write):
 
 def test_each_library_is_chosen_by_itself(write):
     write(depends("jax>=0.5", "flax>=0.8.0"))
-    chosen = {
-        each.library.name: each for each in targets_for(settings_for("."), ["JAX >= 0.6", "jaxlib<0.7"])
-    }
+    chosen = {each.library.name: each for each in targets_for(project_at("."), ["JAX >= 0.6", "jaxlib<0.7"])}
     assert list(chosen) == [library.name for library in catalog.libraries()]
     assert chosen["jax"].releases == JAX.matching(">=0.6,<0.7")
     assert chosen["flax"].releases == catalog.library("flax").since("0.8.0")
@@ -137,7 +135,7 @@ def test_slow_libraries_stay_unloaded(write):
 import sys
 from jaxup.project.files import find_files
 from jaxup.project.target import targets_for
-targets_for(find_files([])[0][0].settings)
+targets_for(find_files([])[0][0].project)
 print(*sys.modules)
 """
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()

@@ -15,8 +15,7 @@ from jaxup.deps.installed import Installed
 from jaxup.deps.wording import Outcome
 from jaxup.errors import JaxupError
 from jaxup.project.environment import find_environment
-from jaxup.project.files import find_files
-from jaxup.project.settings import settings_for
+from jaxup.project.workspace import Workspace
 from jaxup.report.output import print_skipped
 from jaxup.report.terminal import style_for, write
 
@@ -44,12 +43,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     # All that lies under a home folder is no project.
     is_nowhere = not arguments.paths and os.getcwd() in (os.path.expanduser("~"), os.path.abspath(os.sep))
+    workspace = Workspace(arguments.paths)
     files, skipped = (
-        ([], []) if is_nowhere else find_files(arguments.paths, arguments.exclude, arguments.force_exclude)
+        ([], []) if is_nowhere else workspace.find_files(arguments.exclude, arguments.force_exclude)
     )
-    settings = min((file.settings for file in files), key=lambda s: len(s.root), default=settings_for("."))
-    installed = Installed(find_environment(arguments.python, *(each.root for each in settings.outwards())))
-    audit = Audit(installed, choose(installed, settings, arguments.target, arguments.python), files)
+    here = workspace.projects.nearest_or_default(".")
+    project = min((file.project for file in files), key=lambda each: len(each.root), default=here)
+    installed = Installed(find_environment(arguments.python, *(each.root for each in project.outwards())))
+    audit = Audit(installed, choose(installed, project, arguments.target, arguments.python), files)
     # jaxup.tree uses JAX, which doesn't make jaxup's own environment the user's.
     if all(each.name == "jaxup" for each in audit.packages) and "jax" not in installed.packages:
         raise JaxupError(

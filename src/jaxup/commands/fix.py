@@ -53,7 +53,7 @@ def run(arguments: argparse.Namespace) -> int:
     )
     if formatter and (failure := run_formatter(formatter, changed)):
         report = report._replace(skipped=[*report.skipped, Skipped(arguments.format_with, failure)])
-    offered = formatter_of(fixing.settings.root) if changed and not formatter else None
+    offered = formatter_of(fixing.project.root) if changed and not formatter else None
     return _finish(arguments, fixing, report, (offered, changed) if offered else None)
 
 

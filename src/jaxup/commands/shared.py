@@ -10,7 +10,7 @@ from jaxup.engine.run import Action, Options, Run
 from jaxup.errors import JaxupError
 from jaxup.findings import Report, Skipped
 from jaxup.project.files import File, is_excluded
-from jaxup.project.settings import settings_for
+from jaxup.project.workspace import Workspace
 from jaxup.report.output import FORMATS
 
 
@@ -101,9 +101,9 @@ def reads_standard_input(arguments: argparse.Namespace) -> bool:
 def run_on_standard_input(arguments: argparse.Namespace, action: Action) -> tuple[Run, Report, bytes, bytes]:
     """The run, its report, the input, and the input after fixes."""
     path = arguments.stdin_filename or "-"
-    file = File(path, True, settings_for(os.path.dirname(os.path.abspath(path))))
+    file = File(path, True, Workspace().projects.nearest_or_default(os.path.dirname(path)))
     data = sys.stdin.buffer.read()
-    excluded = arguments.force_exclude and is_excluded(path, file.settings, arguments.exclude)
+    excluded = arguments.force_exclude and is_excluded(path, file.project, arguments.exclude)
     run = Run([], options_from(arguments), [] if excluded else [file])
     try:
         outcomes = [(each, run.outcome(each, data, action)) for each in run.files]
@@ -113,7 +113,7 @@ def run_on_standard_input(arguments: argparse.Namespace, action: Action) -> tupl
 
 
 def baseline_path(arguments: argparse.Namespace, run: Run) -> str | None:
-    path: str | None = arguments.baseline or run.settings.baseline
+    path: str | None = arguments.baseline or run.project.settings.baseline
     return path
 
 

@@ -10,7 +10,7 @@ from jaxup.catalog import Library, reach, release_sets
 from jaxup.catalog.facts import Releases
 from jaxup.catalog.versions import version_key
 from jaxup.deps.installed import Installed, Package
-from jaxup.project.settings import Settings
+from jaxup.project.model import Project
 from jaxup.project.specifiers import Clause, joined
 from jaxup.project.target import Target, parse_specs, targets_for
 
@@ -34,8 +34,8 @@ class Choice(NamedTuple):
         return reach.of_all((each.library, each.releases) for each in self.targets[1:])
 
 
-def choose(installed: Installed, settings: Settings, specs: Sequence[str], python: str | None) -> Choice:
-    jax, *others = targets_for(settings, specs, python)
+def choose(installed: Installed, project: Project, specs: Sequence[str], python: str | None) -> Choice:
+    jax, *others = targets_for(project, specs, python)
     asked = parse_specs(specs, "--target")
     present = _installed_release(jax.library, installed)
     if "jax" not in asked:

@@ -53,7 +53,7 @@ def raise_floor(run: Run, action: Action) -> tuple[dict[str, str], list[str]]:
 
 def _needed_floors(run: Run) -> Mapping[tuple[str, str], str]:
     """For each project and library, the lowest floor that allows all the fixes that wait for one."""
-    roots = {file.path: file.settings.root for file in run.files}
+    roots = {file.path: file.project.root for file in run.files}
     needed: dict[tuple[str, str], str] = {}
     for finding in run.perform("try").findings:
         if finding.floor:

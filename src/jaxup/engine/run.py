@@ -12,8 +12,8 @@ from jaxup.engine.files import FileJob, FileResult
 from jaxup.engine.parallel import map_in_order
 from jaxup.errors import JaxupError
 from jaxup.findings import Finding, Report, Skipped
-from jaxup.project.files import File, find_files
-from jaxup.project.settings import Settings, settings_for
+from jaxup.project.files import File
+from jaxup.project.settings import Settings
 from jaxup.project.target import Target, targets_for
 from jaxup.project.text import shown
 from jaxup.project.workspace import Workspace
@@ -50,11 +50,13 @@ class Run:
     def __init__(self, paths: Sequence[str], options: Options, files: Sequence[File] | None = None) -> None:
         """`files` stands in for the search of `paths`."""
         self.options = options
+        self.workspace = Workspace(paths)
         self.files, self._skipped = (
-            find_files(paths, options.exclude, options.force_exclude) if files is None else (files, [])
+            self.workspace.find_files(options.exclude, options.force_exclude)
+            if files is None
+            else (files, [])
         )
         self._paths = paths
-        self.workspace = Workspace(paths)
         self._project = Project(self.workspace.layout)
         self._selected = rules.known(options.select, "--select")
         self._ignored = rules.known(options.ignore, "--ignore")
@@ -62,14 +64,13 @@ class Run:
         self._validated_bytes = max(
             _VALIDATED_BYTES_IN_A_RUN // (len(self.files) or 1), _ALWAYS_VALIDATED_BYTES
         )
-        projects = {file.settings.root: file.settings for file in self.files}
-        self.settings = min(projects.values(), key=lambda each: len(each.root), default=None) or settings_for(
-            "."
-        )
+        projects = {file.project.root: file.project for file in self.files}
+        outermost = min(projects, key=len, default=None)
+        self.project = projects[outermost] if outermost else self.workspace.projects.nearest_or_default(".")
         """The outermost project."""
-        self.projects = projects or {self.settings.root: self.settings}
+        self.projects = projects or {self.project.root: self.project}
         self.targets = {root: targets_for(each, options.target) for root, each in self.projects.items()}
-        self._enabled = {root: self._rules_of(each) for root, each in self.projects.items()}
+        self._enabled = {root: self._rules_of(each.settings) for root, each in self.projects.items()}
 
     def _rules_of(self, settings: Settings) -> frozenset[str]:
         origin = f"{shown(settings.file or '')}: [tool.jaxup]"
@@ -79,10 +80,10 @@ class Run:
         return (self._selected or (selected or frozenset(rules.NAMES)) - ignored) - self._ignored
 
     def job(self, file: File) -> FileJob:
-        root = file.settings.root
+        root = file.project.root
         enabled = self._enabled[root]
-        if file.settings.per_file_ignores:
-            enabled -= rules.known(file.settings.ignored_rules(file.path), "per-file-ignores")
+        if file.project.settings.per_file_ignores:
+            enabled -= rules.known(file.project.settings.ignored_rules(file.path), "per-file-ignores")
         target = reach.of_all((each.library, each.releases) for each in self.targets[root])
         if (target, enabled) not in self._checkers:
             self._checkers[target, enabled] = Checker(target, enabled)
@@ -137,14 +138,14 @@ class Run:
 
     def report(self, outcomes: Sequence[tuple[File, FileResult]]) -> Report:
         closed = {
-            (file.settings.root, topic) for file, outcome in outcomes for topic in outcome.settled_topics
+            (file.project.root, topic) for file, outcome in outcomes for topic in outcome.settled_topics
         }
         findings: list[Finding] = []
         for file, outcome in outcomes:
             for finding, topic in outcome.findings:
-                if not topic or (file.settings.root, topic) not in closed:
+                if not topic or (file.project.root, topic) not in closed:
                     findings.append(finding)
-                    closed.add((file.settings.root, topic))
+                    closed.add((file.project.root, topic))
         fixed = [finding for _, outcome in outcomes for finding in outcome.fixed]
         return Report(self._reported_targets(), findings, self._skipped, len(self.files), fixed)
 

@@ -7,10 +7,10 @@ import stat
 from collections.abc import Container, Sequence
 from typing import NamedTuple
 
-from jaxup.errors import JaxupError
-from jaxup.findings import Skipped
+from jaxup.errors import JaxupError, Skipped
 from jaxup.project import gitignore, globs
-from jaxup.project.settings import PROJECT_MARKS, Settings, nearest_project, settings_for
+from jaxup.project.layout import ROOT_MARKERS, Layout
+from jaxup.project.model import Project, ProjectFinder
 from jaxup.project.text import shown
 
 SUFFIXES = (".py", ".pyi", ".ipynb", ".md", ".markdown", ".rst")
@@ -31,33 +31,34 @@ class File(NamedTuple):
     """As it is shown and opened: it starts as the user typed it."""
     named: bool
     """Whether the user named it, as against a folder that holds it."""
-    settings: Settings
+    project: Project
 
 
 def find_files(
-    paths: Sequence[str], exclude: Sequence[str] = (), force_exclude: bool = False
+    paths: Sequence[str],
+    exclude: Sequence[str] = (),
+    force_exclude: bool = False,
+    projects: ProjectFinder | None = None,
 ) -> tuple[list[File], list[Skipped]]:
     """The files at or under `paths` (by default the current folder), and what could not be reached.
 
     `exclude` adds to each project's own patterns, and starts from the current folder.
     """
-    nearest_project.cache_clear()  # A run sees the settings as they are now.
-    search = _Search(tuple(exclude))
+    search = _Search(projects or ProjectFinder(Layout()), tuple(exclude))
     for path in paths or [os.curdir]:
         search.add(path, force_exclude)
     return sorted(search.files(), key=lambda file: file.path), sorted(set(search.skipped))
 
 
-def is_excluded(path: str, settings: Settings, exclude: Sequence[str] = ()) -> bool:
+def is_excluded(path: str, project: Project, exclude: Sequence[str] = ()) -> bool:
     """Whether `--force-exclude` leaves out this named path, which need not exist."""
     path = os.path.abspath(path)
-    if not TOOL_FOLDERS.isdisjoint(os.path.relpath(path, settings.root).split(os.sep)):
+    if not TOOL_FOLDERS.isdisjoint(os.path.relpath(path, project.root).split(os.sep)):
         return True
     if exclude and globs.covers(tuple(exclude), os.getcwd(), path):
         return True
-    return any(
-        globs.covers(each.exclude, each.pattern_base, path) for each in settings.outwards() if each.exclude
-    )
+    settings = (each.settings for each in project.outwards())
+    return any(globs.covers(each.exclude, each.pattern_base, path) for each in settings if each.exclude)
 
 
 class _Folder(NamedTuple):
@@ -65,12 +66,13 @@ class _Folder(NamedTuple):
     """How the paths of its entries start when shown."""
     absolute: str
     real: str
-    settings: Settings
+    project: Project
     rules: tuple[gitignore.Rule, ...]
 
 
 class _Search:
-    def __init__(self, exclude: tuple[str, ...]) -> None:
+    def __init__(self, projects: ProjectFinder, exclude: tuple[str, ...]) -> None:
+        self._projects = projects
         self.skipped: list[Skipped] = []
         self._exclude = exclude
         self._here = os.getcwd()
@@ -92,24 +94,26 @@ class _Search:
         # Dropping `link/..` from a path would lead to another file.
         path = shown(real) if os.path.realpath(os.path.normpath(path)) != real else os.path.normpath(path)
         absolute = os.path.abspath(path)
-        settings = settings_for(absolute if stat.S_ISDIR(mode) else os.path.dirname(absolute))
-        if force_exclude and is_excluded(absolute, settings, self._exclude):
+        project = self._projects.nearest_or_default(
+            absolute if stat.S_ISDIR(mode) else os.path.dirname(absolute)
+        )
+        if force_exclude and is_excluded(absolute, project, self._exclude):
             return
         if stat.S_ISDIR(mode):
             prefix = "" if path == os.curdir else os.path.join(path, "")
             pending = self._list(
-                _Folder(prefix, absolute, real, settings, gitignore.rules_above(absolute)), True
+                _Folder(prefix, absolute, real, project, gitignore.rules_above(absolute)), True
             )
             while pending:
                 pending += self._list(pending.pop(), False)
         elif stat.S_ISREG(mode):
-            self._named.setdefault(real, File(path, True, settings))
+            self._named.setdefault(real, File(path, True, project))
         else:
             self.skipped.append(Skipped(path, "not a regular file"))
 
     def _list(self, folder: _Folder, named: bool) -> list[_Folder]:
         """Record the folder's files, and return its subfolders."""
-        prefix, absolute, real, settings, rules = folder
+        prefix, absolute, real, project, rules = folder
         try:
             with os.scandir(absolute) as listing:
                 entries = {entry.name: entry for entry in listing}
@@ -118,9 +122,9 @@ class _Search:
             return []
         if not named and is_environment(entries):
             return []
-        if not PROJECT_MARKS.isdisjoint(entries):
+        if not ROOT_MARKERS.isdisjoint(entries):
             try:
-                settings = nearest_project(absolute) or settings
+                project = self._projects.nearest(absolute) or project
             except JaxupError as error:
                 self.skipped.append(Skipped(os.path.normpath(prefix), str(error)))
                 return []
@@ -139,7 +143,10 @@ class _Search:
                 for e in wanted
                 if not gitignore.is_ignored(near, e.path, e.name, e.is_dir(follow_symlinks=False))
             ]
-        for patterns, base in (self._exclude, self._here), (settings.exclude, settings.pattern_base):
+        for patterns, base in (
+            (self._exclude, self._here),
+            (project.settings.exclude, project.settings.pattern_base),
+        ):
             if patterns:
                 wanted = [entry for entry in wanted if not globs.matches(patterns, base, entry.path)]
 
@@ -149,14 +156,14 @@ class _Search:
             name = entry.name
             if entry.is_file(follow_symlinks=False):
                 if not name.startswith("._"):  # macOS leaves these beside files on foreign disks.
-                    self._found.setdefault(real + name, File(prefix + name, False, settings))
+                    self._found.setdefault(real + name, File(prefix + name, False, project))
             elif entry.is_dir(follow_symlinks=False):
-                if name not in TOOL_FOLDERS and not _is_build_output(entry, settings):
+                if name not in TOOL_FOLDERS and not _is_build_output(entry, project):
                     subfolders.append(
-                        _Folder(prefix + name + os.sep, entry.path, real + name, settings, rules)
+                        _Folder(prefix + name + os.sep, entry.path, real + name, project, rules)
                     )
             elif os.path.isfile(entry.path):
-                link = File(prefix + name, False, settings)
+                link = File(prefix + name, False, project)
                 target = os.path.realpath(entry.path)
                 self._linked[target] = min(link, self._linked.get(target, link), key=lambda file: file.path)
         return subfolders
@@ -173,10 +180,10 @@ def is_environment(names: Container[str]) -> bool:
     )
 
 
-def _is_build_output(entry: os.DirEntry[str], settings: Settings) -> bool:
+def _is_build_output(entry: os.DirEntry[str], project: Project) -> bool:
     """Elsewhere `dist` may well be a package of distributions."""
     return (
         entry.name in _BUILD_FOLDERS
-        and os.path.dirname(entry.path) == settings.root
+        and os.path.dirname(entry.path) == project.root
         and not os.path.exists(os.path.join(entry.path, "__init__.py"))
     )

@@ -12,9 +12,8 @@ from jaxup import catalog
 from jaxup.catalog.versions import version_key
 from jaxup.project import specifiers
 from jaxup.project.declarations import PACKAGE, Declared, Group, Manifest
-from jaxup.project.locks import locked_versions
+from jaxup.project.model import Project
 from jaxup.project.requirements import declared_requirements
-from jaxup.project.settings import Settings
 from jaxup.project.specifiers import Dialect, Term
 from jaxup.project.text import encode_like, read_bytes, read_text, shown, table_at
 from jaxup.project.toml_strings import parse_placed, placed_strings
@@ -36,7 +35,7 @@ class Raised(NamedTuple):
     """What the user should know, or must still do."""
 
 
-def raise_floors(settings: Settings, floors: Mapping[str, str]) -> Raised:
+def raise_floors(project: Project, floors: Mapping[str, str]) -> Raised:
     """The edits that make the project require at least these releases, by library. Nothing is written."""
     edits: dict[str, dict[tuple[int, int], str]] = defaultdict(dict)
     notes: list[str] = []
@@ -44,7 +43,7 @@ def raise_floors(settings: Settings, floors: Mapping[str, str]) -> Raised:
         wanted = {library: floor}
         if library == "jax":
             wanted |= dict.fromkeys(JAXLIB_AND_PLUGINS, _jaxlib_for(floor))
-        project, declared = _declarations(settings, list(wanted))
+        owner, declared = _declarations(project, list(wanted))
         own = [each for each in declared if each.name == library]
         if not own:
             notes.append(f"the project declares no requirement on {library}: add `{library}>={floor}`")
@@ -54,7 +53,7 @@ def raise_floors(settings: Settings, floors: Mapping[str, str]) -> Raised:
             old = read_text(each.path)[each.start : each.end]
             if new := _raised(each, old, wanted[each.name], leads, notes):
                 edits[each.path][each.start, each.end] = new
-        notes += _stale_lock(project, library, floor)
+        notes += _stale_lock(owner, library, floor)
     return Raised([_change(path, spans) for path, spans in edits.items()], list(dict.fromkeys(notes)))
 
 
@@ -66,20 +65,21 @@ def _jaxlib_for(jax: str) -> str:
     return requires.measured_with.get("jaxlib") or max(named, key=version_key, default=jax)
 
 
-def _declarations(settings: Settings, names: Sequence[str]) -> tuple[Settings, list[Declared]]:
+def _declarations(inner: Project, names: Sequence[str]) -> tuple[Project, list[Declared]]:
     """Those of each project from this one out to the one that sets its target."""
     declared: list[Declared] = []
-    for project in settings.outwards():
+    for project in inner.outwards():
+        # Read afresh: the edits for another nested project may have moved the spans.
         declared += [*declared_requirements(project.root, names), *_configured_targets(project, names)]
         if any(each.floors for each in declared):
             return project, declared
-    return settings, declared
+    return inner, declared
 
 
-def _configured_targets(project: Settings, names: Sequence[str]) -> Iterator[Declared]:
-    if project.target and project.file:
-        manifest = Manifest(project.file, names)
-        table = table_at(parse_placed(manifest.text, project.file), "tool", "jaxup")
+def _configured_targets(project: Project, names: Sequence[str]) -> Iterator[Declared]:
+    if project.settings.target and project.settings.file:
+        manifest = Manifest(project.settings.file, names)
+        table = table_at(parse_placed(manifest.text, project.settings.file), "tool", "jaxup")
         for start, text in placed_strings(table.get("target")):
             yield from manifest.requirement(start, text, Group(PACKAGE, "tool.jaxup"))
 
@@ -130,8 +130,8 @@ def _raised_term(term: Term, constraint: str, floor: str, dialect: Dialect) -> s
     return operator + floor
 
 
-def _stale_lock(project: Settings, library: str, floor: str) -> Iterator[str]:
-    for version, path in locked_versions(project.root, library):
+def _stale_lock(project: Project, library: str, floor: str) -> Iterator[str]:
+    for version, path in project.locked(library):
         if version_key(version) < version_key(floor):
             yield f"{os.path.basename(path)} still has {library} {version}: lock again"
 

@@ -1,11 +1,15 @@
-"""Which file an import leads to."""
+"""Where projects start, and which file an import leads to."""
 
 from __future__ import annotations
 
 import os
 from functools import cache
 
-_ROOT_MARKERS = frozenset({"pyproject.toml", "setup.py", "setup.cfg", ".git"})
+_SETUP_FILES = frozenset({"setup.py", "setup.cfg"})
+_ENVIRONMENT_FILES = frozenset({"requirements.txt", "environment.yml", "environment.yaml", "Pipfile"})
+_MANIFESTS = _SETUP_FILES | _ENVIRONMENT_FILES | {"pyproject.toml"}
+ROOT_MARKERS = _MANIFESTS | {".git"}
+"""A folder that holds none of these belongs to the same project as its parent."""
 _PACKAGE_FILE = "__init__.py"
 
 
@@ -14,6 +18,7 @@ class Layout:
 
     def __init__(self) -> None:
         self.listing = cache(self._list)
+        self.root = cache(self._root)
         self.find = cache(self._find)
         self.submodule = cache(self._submodule)
         self._descend_from = cache(self._absolute)
@@ -27,13 +32,37 @@ class Layout:
         except OSError:
             return frozenset()
 
-    def root(self, folder: str) -> str | None:
-        """The nearest folder at or above this one that looks like a project's."""
-        return next((above for above in _upwards(folder) if self.listing(above) & _ROOT_MARKERS), None)
+    def _root(self, folder: str) -> str | None:
+        """The root of the nearest project at or above this folder."""
+        if self._is_package_or_repository(folder):
+            return folder
+        outer = self.outer_root(folder)
+        # A `docs/requirements.txt` starts no project inside one that has files of its own.
+        if self.listing(folder) & _ENVIRONMENT_FILES and not (outer and self.listing(outer) & _MANIFESTS):
+            return folder
+        return outer
+
+    def outer_root(self, folder: str) -> str | None:
+        """The root of the project around this folder, in the same repository."""
+        above = os.path.dirname(folder)
+        return None if above == folder or ".git" in self.listing(folder) else self.root(above)
+
+    def _is_package_or_repository(self, folder: str) -> bool:
+        names = self.listing(folder)
+        # A setup.py inside a package is an ordinary module.
+        has_setup = bool(names & _SETUP_FILES) and _PACKAGE_FILE not in names
+        return has_setup or "pyproject.toml" in names or ".git" in names
+
+    def _import_root(self, folder: str) -> str | None:
+        """A project that is only a list of requirements also imports from the one around it."""
+        root = self.root(folder)
+        if root and not self._is_package_or_repository(root):
+            return self.outer_root(root) or root
+        return root
 
     def _search_path(self, folder: str) -> tuple[str, ...]:
         """Where absolute imports may start, nearest first: any folder above that isn't a package."""
-        root = self.root(folder)
+        root = self._import_root(folder)
         found = []
         for above in _upwards(folder):
             if _PACKAGE_FILE not in self.listing(above):
@@ -46,7 +75,7 @@ class Layout:
         """The top-level package that holds the folder, and those of the project around it."""
         top = [os.path.basename(above) for above in _upwards(folder) if _PACKAGE_FILE in self.listing(above)]
         names = set(top[-1:])
-        root = self.root(folder)
+        root = self._import_root(folder)
         if root and not self.listing(root).isdisjoint(("pyproject.toml", "setup.py")):
             # A library's tests and docs sit beside its package, in a repository of the same name.
             name = os.path.basename(root).lower()

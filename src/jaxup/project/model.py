@@ -3,22 +3,82 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Collection, Iterator
+from functools import cache
 
-from jaxup.project import past
-from jaxup.project.settings import Settings
+from jaxup.catalog.versions import version_key
+from jaxup.project.declarations import Declared
+from jaxup.project.layout import Layout
+from jaxup.project.locks import Locked, locked_versions
+from jaxup.project.requirements import declared_requirements
+from jaxup.project.settings import Settings, read_settings
+from jaxup.project.text import is_within
 
 
 class Project:
-    """A folder with its own packaging files or repository, and what it declares."""
+    """A folder with its own packaging files or repository, and what it declares. It reads each fact once."""
 
-    def __init__(self, settings: Settings) -> None:
-        self.root = settings.root
-        self.settings = settings
+    def __init__(self, root: str, settings: Settings | None = None, parent: Project | None = None) -> None:
+        self.root = root
+        """An absolute path."""
+        self.settings = settings or Settings()
+        self.parent = parent
+        """The project around this one, in the same repository."""
+        self._requirements: dict[frozenset[str] | None, list[Declared]] = {}
+        self._locked: dict[str, list[Locked]] = {}
+
+    def outwards(self) -> Iterator[Project]:
+        """This project, then each one around it."""
+        yield self
+        if self.parent:
+            yield from self.parent.outwards()
+
+    def requirements(self, distributions: Collection[str]) -> list[Declared]:
+        """Its own requirements on these distributions, weightiest first."""
+        names = frozenset(distributions)
+        if names not in self._requirements:
+            self._requirements[names] = declared_requirements(self.root, names)
+        return self._requirements[names]
+
+    def locked(self, distribution: str) -> list[Locked]:
+        """The numbered versions of a distribution in its lock file."""
+        if distribution not in self._locked:
+            found = locked_versions(self.root, distribution)
+            self._locked[distribution] = [each for each in found if each.version[:1].isdigit()]
+        return self._locked[distribution]
 
     def declares(self, distribution: str) -> bool:
         """Whether it, or a project around it, requires the distribution, if only in an extra."""
-        return past.declares(os.path.join(self.root, ""), distribution)
+        return any(project.requirements([distribution]) for project in self.outwards())
 
     def oldest_version(self, distribution: str) -> str | None:
         """The lowest floor or locked version, from the nearest project that has one."""
-        return past.oldest_version(os.path.join(self.root, ""), distribution)
+        for project in self.outwards():
+            floors = [floor.version for each in project.requirements([distribution]) for floor in each.floors]
+            if versions := floors + [each.version for each in project.locked(distribution)]:
+                return min(versions, key=version_key)
+        return None
+
+
+class ProjectFinder:
+    """Gives the project of a folder: one `Project` for each root."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._at = cache(self._read)
+        self._stand_in = cache(Project)
+
+    def nearest(self, folder: str) -> Project | None:
+        """The nearest project at or above a folder. Raises `JaxupError` if its settings are wrong."""
+        root = self._layout.root(os.path.abspath(folder))
+        return self._at(root) if root else None
+
+    def nearest_or_default(self, folder: str) -> Project:
+        """Outside any project, the current folder stands in if it holds `folder`, else `folder` itself."""
+        folder, here = os.path.abspath(folder), os.getcwd()
+        return self.nearest(folder) or self._stand_in(here if is_within(folder, here) else folder)
+
+    def _read(self, root: str) -> Project:
+        outer = self._layout.outer_root(root)
+        parent = self._at(outer) if outer else None
+        return Project(root, read_settings(root, parent.settings if parent else Settings()), parent)

@@ -1,29 +1,20 @@
-"""Find the project that a folder belongs to, and read its `[tool.jaxup]`."""
+"""Read a project's `[tool.jaxup]`."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
-from functools import cache
 from typing import Any, NamedTuple
 
 from jaxup.errors import JaxupError, near_miss
 from jaxup.project import globs
-from jaxup.project.text import is_within, parse_toml, read_text, shown, table_at
-
-_SETUP_FILES = ("setup.py", "setup.cfg")
-_ENVIRONMENT_FILES = ("requirements.txt", "environment.yml", "environment.yaml", "Pipfile")
-PROJECT_MARKS = frozenset({"pyproject.toml", ".git", *_SETUP_FILES, *_ENVIRONMENT_FILES})
-"""A folder that holds none of these belongs to the same project as its parent."""
+from jaxup.project.text import parse_toml, read_text, shown, table_at
 
 _KEYS = ("target", "select", "ignore", "exclude", "per-file-ignores", "baseline")
 
 
 class Settings(NamedTuple):
-    """One project. With no `[tool.jaxup]` it has that of the project around it, but for `target`."""
+    """A `[tool.jaxup]` table."""
 
-    root: str
-    """The project's folder, as an absolute path."""
     target: tuple[str, ...] = ()
     select: tuple[str, ...] = ()
     """Empty means every rule."""
@@ -35,18 +26,10 @@ class Settings(NamedTuple):
     """An absolute path."""
     file: str | None = None
     """The pyproject.toml that holds the table. Patterns start from its folder."""
-    parent: Settings | None = None
-    """The project around this one, in the same repository."""
 
     @property
     def pattern_base(self) -> str:
-        return os.path.dirname(self.file) if self.file else self.root
-
-    def outwards(self) -> Iterator[Settings]:
-        """This project, then each one around it."""
-        yield self
-        if self.parent:
-            yield from self.parent.outwards()
+        return os.path.dirname(self.file or "")
 
     def ignored_rules(self, path: str) -> frozenset[str]:
         """The rules that `per-file-ignores` turns off for this file."""
@@ -59,41 +42,14 @@ class Settings(NamedTuple):
         )
 
 
-def settings_for(directory: str) -> Settings:
-    """The nearest project. Outside any, the current folder stands in if it holds `directory`."""
-    directory = os.path.abspath(directory)
-    here = os.getcwd()
-    return nearest_project(directory) or Settings(here if is_within(directory, here) else directory)
-
-
-@cache
-def nearest_project(directory: str) -> Settings | None:
-    def holds(*names: str) -> bool:
-        return any(os.path.exists(os.path.join(directory, name)) for name in names)
-
-    above = os.path.dirname(directory)
-    is_repository = holds(".git")
-    parent = None if is_repository or above == directory else nearest_project(above)
-    # A setup.py inside a package is an ordinary module.
-    is_package = holds("pyproject.toml") or (holds(*_SETUP_FILES) and not holds("__init__.py"))
-    if is_repository or is_package or (holds(*_ENVIRONMENT_FILES) and not _is_declared(parent)):
-        return _read(directory, parent)
-    return parent
-
-
-def _is_declared(project: Settings | None) -> bool:
-    """Whether it has files of its own, so that a `docs/requirements.txt` in it starts no new project."""
-    marks = PROJECT_MARKS - {".git"}
-    return project is not None and any(os.path.exists(os.path.join(project.root, name)) for name in marks)
-
-
-def _read(root: str, parent: Settings | None) -> Settings:
+def read_settings(root: str, inherited: Settings) -> Settings:
+    """The settings of the project in `root`. With none of its own it inherits all but `target`."""
     file = os.path.join(root, "pyproject.toml")
     table = table_at(parse_toml(read_text(file), file), "tool").get("jaxup")
     if table is None:
-        return parent._replace(root=root, target=(), parent=parent) if parent else Settings(root)
+        return inherited._replace(target=())
     try:
-        return _from_table(table, root)._replace(file=file, parent=parent)
+        return _from_table(table, root)._replace(file=file)
     except ValueError as error:
         raise JaxupError(f"{shown(file)}: [tool.jaxup] {error}") from None
 
@@ -109,7 +65,6 @@ def _from_table(table: Any, root: str) -> Settings:
         raise ValueError("""'per-file-ignores' must be a table, such as {"tests/*" = ["private"]}""")
     baseline = _string(table, "baseline")
     return Settings(
-        root,
         target=_strings(table, "target"),
         select=_strings(table, "select"),
         ignore=_strings(table, "ignore"),

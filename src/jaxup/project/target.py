@@ -13,9 +13,7 @@ from jaxup.errors import JaxupError, near_miss
 from jaxup.project import specifiers
 from jaxup.project.declarations import Declared, normalized
 from jaxup.project.environment import Distribution, find_environment
-from jaxup.project.locks import locked_versions
-from jaxup.project.requirements import declared_requirements
-from jaxup.project.settings import Settings
+from jaxup.project.model import Project
 from jaxup.project.specifiers import Clause
 from jaxup.project.text import shown
 
@@ -33,11 +31,9 @@ class Target(NamedTuple):
     """Each says that a release in question is newer than the catalog. Such a run is not clean."""
 
 
-def targets_for(
-    settings: Settings, specs: Sequence[str] = (), python: str | None = None
-) -> tuple[Target, ...]:
+def targets_for(project: Project, specs: Sequence[str] = (), python: str | None = None) -> tuple[Target, ...]:
     """One target for each library. `specs` and `python` are the values of `--target` and `--python`."""
-    chooser = _Chooser(settings, specs, python)
+    chooser = _TargetChooser(project, specs, python)
     return tuple(chooser.choose(library) for library in catalog.libraries())
 
 
@@ -69,13 +65,16 @@ def parse_specs(specs: Iterable[str], origin: str) -> dict[str, tuple[Clause, ..
     return found
 
 
-class _Chooser:
-    def __init__(self, settings: Settings, specs: Sequence[str], python: str | None) -> None:
+class _TargetChooser:
+    def __init__(self, project: Project, specs: Sequence[str], python: str | None) -> None:
         self._asked = parse_specs(specs, "--target")
         self._python = python
-        self._projects = list(settings.outwards())
-        self._configured = {each.root: parse_specs(each.target, _origin(each)) for each in self._projects}
-        self._declared: dict[str, list[Declared]] = {}
+        self._projects = list(project.outwards())
+        self._configured = {
+            each.root: parse_specs(each.settings.target, _origin(each)) for each in self._projects
+        }
+        open_libraries = (each for each in catalog.libraries() if each.name not in self._asked)
+        self._distributions = [name for library in open_libraries for name in distributions_of(library)]
 
     def choose(self, library: Library) -> Target:
         if library.name in self._asked:
@@ -84,20 +83,13 @@ class _Chooser:
         for project in self._projects:
             if clauses := self._configured[project.root].get(library.name):
                 return self._explicit(library, clauses, _origin(project))
-            declared = self._requirements(project.root)
+            declared = project.requirements(self._distributions)
             # jaxlib is never newer than its JAX, so its floor is one for JAX too.
             for name in distributions_of(library):
                 if target := _from_declared(library, [each for each in declared if each.name == name]):
                     return self._with_installed(target)
             holes += _holes(library, (each for each in declared if not each.condition))
         return self._with_installed(self._undeclared(library, holes))
-
-    def _requirements(self, root: str) -> list[Declared]:
-        if root not in self._declared:
-            open_libraries = (each for each in catalog.libraries() if each.name not in self._asked)
-            names = [name for library in open_libraries for name in distributions_of(library)]
-            self._declared[root] = declared_requirements(root, names)
-        return self._declared[root]
 
     @cached_property
     def _installed(self) -> dict[str, Distribution]:
@@ -121,10 +113,7 @@ class _Chooser:
 
     def _undeclared(self, library: Library, holes: Sequence[Clause]) -> Target:
         for project in self._projects:
-            locked = [
-                each for each in locked_versions(project.root, library.name) if each.version[:1].isdigit()
-            ]
-            if locked:
+            if locked := project.locked(library.name):
                 oldest, newest = (
                     pick(locked, key=lambda each: version_key(each.version)) for pick in (min, max)
                 )
@@ -151,8 +140,8 @@ class _Chooser:
         return target._replace(notices=(*target.notices, notice))
 
 
-def _origin(project: Settings) -> str:
-    return f"[tool.jaxup] target in {shown(project.file or '')}"
+def _origin(project: Project) -> str:
+    return f"[tool.jaxup] target in {shown(project.settings.file or '')}"
 
 
 def _from_declared(library: Library, declared: Sequence[Declared]) -> Target | None:

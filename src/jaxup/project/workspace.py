@@ -6,10 +6,10 @@ import os
 from collections.abc import Sequence
 from functools import cache
 
-from jaxup.project.files import SUFFIXES, find_files
+from jaxup.errors import Skipped
+from jaxup.project.files import SUFFIXES, File, find_files
 from jaxup.project.layout import Layout
-from jaxup.project.model import Project
-from jaxup.project.settings import nearest_project
+from jaxup.project.model import Project, ProjectFinder
 from jaxup.project.text import is_within
 
 
@@ -20,30 +20,34 @@ class Workspace:
         """`paths` are those that the user named."""
         self.paths = paths
         self.layout = Layout()
+        self.projects = ProjectFinder(self.layout)
         self._named = [os.path.abspath(path) for path in paths]
         self._places_around = cache(self._find_places_around)
         self._files_in = cache(self._find_files_in)
 
     def project_of(self, path: str) -> Project | None:
         """The nearest project that holds a file."""
-        settings = nearest_project(os.path.dirname(os.path.abspath(path)))
-        return Project(settings) if settings else None
+        return self.projects.nearest(os.path.dirname(path))
+
+    def find_files(
+        self, exclude: Sequence[str] = (), force_exclude: bool = False
+    ) -> tuple[list[File], list[Skipped]]:
+        """The files at or under the named paths, and what could not be reached."""
+        return find_files(self.paths, exclude, force_exclude, self.projects)
 
     def files_around(self, path: str) -> Sequence[str]:
         """The absolute path of each file that may belong with this one. Neighbours get the same tuple."""
         return self._files_in(self._places_around(os.path.dirname(os.path.abspath(path))))
 
     def _find_files_in(self, places: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(os.path.abspath(file.path) for file in find_files(places)[0]) if places else ()
+        files = find_files(places, projects=self.projects)[0] if places else []
+        return tuple(os.path.abspath(file.path) for file in files)
 
     def _find_places_around(self, folder: str) -> tuple[str, ...]:
         """The outermost project. Outside one, only the code nearby, as that may be a home folder."""
         top = self.layout.root(folder)
-        while top and ".git" not in self.layout.listing(top):
-            above = self.layout.root(os.path.dirname(top))
-            if above in (None, top):
-                break
-            top = above
+        while top and (outer := self.layout.outer_root(top)):
+            top = outer
         if top:
             places = [top]
         else:

@@ -10,8 +10,7 @@ from jaxup.catalog.facts import Releases
 from jaxup.catalog.lookup import union
 from jaxup.project import specifiers
 from jaxup.project.declarations import Declared
-from jaxup.project.requirements import declared_requirements
-from jaxup.project.settings import Settings
+from jaxup.project.model import Project
 from jaxup.project.target import distributions_of
 
 Kind = Literal["floor-too-low", "missing-cap", "missing-hole", "no-release", "unexplained-pin", "high-floor"]
@@ -37,10 +36,10 @@ class Gap(NamedTuple):
         return self.kind in _FAULTS
 
 
-def declaration(library: Library, settings: Settings) -> Declaration | None:
+def declaration(library: Library, project: Project) -> Declaration | None:
     """What the weightiest lists of the nearest project that names the library let in."""
-    for project in settings.outwards():
-        declared = declared_requirements(project.root, distributions_of(library))
+    for owner in project.outwards():
+        declared = owner.requirements(distributions_of(library))
         own = [each for each in declared if each.name == library.name]
         if not own:
             continue

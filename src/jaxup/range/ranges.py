@@ -79,12 +79,12 @@ def survey(paths: Sequence[str], options: Options) -> Survey:
     used = {package for read in reads for package in read.packages} | {each.library for each in failures}
     outlooks = list(_after_fixes(checking, Run(paths, options, files), reads))
     ranges = [
-        _range(library, failures, declaration(library, checking.settings), outlooks)
+        _range(library, failures, declaration(library, checking.project), outlooks)
         for library in catalog.libraries()
         if library.name == "jax" or not used.isdisjoint(library.packages)
     ]
     unread = [Skipped(file.path, read.error) for file, read in zip(files, reads, strict=True) if read.error]
-    notices = [notice for target in checking.targets[checking.settings.root] for notice in target.notices]
+    notices = [notice for target in checking.targets[checking.project.root] for notice in target.notices]
     notices += [each.declared.notice for each in ranges if each.declared and each.declared.notice]
     return Survey(ranges, notices, sorted(skipped + unread), len(files) - len(unread))
 

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from jaxup import catalog
 from jaxup.errors import JaxupError
-from jaxup.project.settings import nearest_project, settings_for
+from jaxup.project.layout import Layout
+from jaxup.project.model import Project, ProjectFinder
 from jaxup.project.target import targets_for
 from jaxup.verify import compare, releases
 from jaxup.verify.invocation import check_command
@@ -36,8 +37,9 @@ class Request(NamedTuple):
 
 def verify(request: Request) -> Verification:
     """Run the command for the project around the current folder."""
-    suites = _suites(request)
-    plan = _plan(request)
+    projects = ProjectFinder(Layout())
+    suites = _suites(request, projects)
+    plan = _plan(request, projects.nearest_or_default(os.curdir))
     try:
         with terminations_interrupt(), Workspace(suites[0].root, request.base) as workspace:
             runner = Runner(workspace, suites[0].root, request.additions, request.timeout)
@@ -57,16 +59,16 @@ def verify(request: Request) -> Verification:
     return session.found
 
 
-def _suites(request: Request) -> list[Suite]:
+def _suites(request: Request, projects: ProjectFinder) -> list[Suite]:
     here = Path.cwd()
-    suites = [Suite(None, Path(settings_for(str(here)).root), here, request.command)]
+    suites = [Suite(None, Path(projects.nearest_or_default(str(here)).root), here, request.command)]
     for name in dict.fromkeys(map(os.path.normpath, request.downstream)):
         folder = Path(name).resolve()
         if not folder.is_dir():
             raise JaxupError(f"--downstream {name}: no such folder")
         if folder == suites[0].root:
             raise JaxupError(f"--downstream {name}: that is the project itself")
-        project = nearest_project(str(folder))
+        project = projects.nearest(str(folder))
         is_own = project and not suites[0].root.is_relative_to(project.root)
         root = Path(project.root) if project and is_own else folder
         suites.append(Suite(name, root, folder, request.downstream_command or request.command))
@@ -84,14 +86,14 @@ class _Plan(NamedTuple):
     problems: Sequence[str] = ()
 
 
-def _plan(request: Request) -> _Plan:
+def _plan(request: Request, project: Project) -> _Plan:
     if asked := releases.asked_for(request.jax):
         if request.bisect and len(asked) == 1:
             oldest, *_, newest = releases.runnable()
             is_last = releases.asked_for([*asked, newest])[-1] == asked[0]
             asked = [oldest, *asked] if is_last else [*asked, newest]
         return _Plan(asked, releases.span(asked[0], asked[-1], releases.runnable()))
-    target = targets_for(settings_for(os.curdir), request.target)[0]
+    target = targets_for(project, request.target)[0]
     span = releases.runnable(target)
     notes = [f"The releases are the ends of the target ({target.source})."]
     if request.bisect and len(span) == 1:
