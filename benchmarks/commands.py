@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from corpus import corpus, installed
 
-from jaxup.measure import uv
+from jaxup.runs import uv
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 SMALL_FILE = REPOSITORY / "examples" / "old_project" / "train.py"

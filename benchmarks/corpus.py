@@ -4,8 +4,8 @@ import shutil
 import sys
 from pathlib import Path
 
-from jaxup.measure import uv
-from jaxup.measure.cache import cache_folder
+from jaxup.runs import uv
+from jaxup.runs.cache import cache_folder
 
 
 def installed(name, *arguments):

@@ -19,7 +19,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 
 from jaxup import catalog
-from jaxup.measure import uv
+from jaxup.runs import uv
 
 LEAST_AGREEMENT = 0.97
 MOST_SECONDS = 3.0

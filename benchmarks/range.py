@@ -11,8 +11,8 @@ from pathlib import Path
 from jaxup import catalog
 from jaxup.catalog import release_sets
 from jaxup.engine.run import Options
-from jaxup.measure.environments import release_python
 from jaxup.range.ranges import survey
+from jaxup.runs.environments import release_python
 
 CASES = Path(__file__).parents[1] / "tests" / "data" / "cases"
 KINDS = ("name", "module", "jax-extend", "private", "keyword", "parameter", "option", "required")

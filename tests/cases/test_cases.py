@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from running import NEWEST, check, fix
 
-from jaxup.measure.environments import release_python
+from jaxup.runs.environments import release_python
 
 FOLDER = Path(__file__).parents[1] / "data" / "cases"
 CASES = {case["name"]: case for case in json.loads((FOLDER / "cases.json").read_bytes())}

@@ -11,7 +11,7 @@ import pytest
 
 from jaxup import catalog
 from jaxup.catalog.facts import Entry
-from jaxup.measure.environments import release_python
+from jaxup.runs.environments import release_python
 
 ASK_PYTHON = Path(__file__).parents[1] / "data" / "catalog" / "ask_python.py"
 SAMPLE = int(os.environ.get("JAXUP_TEST_SAMPLE", "20"))

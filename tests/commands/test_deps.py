@@ -4,7 +4,7 @@ import pytest
 from environments import Environment, write_wheel
 
 from jaxup import catalog
-from jaxup.measure.environments import release_python
+from jaxup.runs.environments import release_python
 
 BAD = "import jax\njax.tree_map\n"
 GOOD = "import jax\n"

@@ -10,7 +10,7 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
-from jaxup.measure.environments import environment
+from jaxup.runs.environments import environment
 
 DATA = Path(__file__).parents[1] / "data"
 RECORDED = DATA / "explain" / "tracebacks.json"

@@ -8,7 +8,7 @@ from running import assert_fixed, assert_left_alone, check, fix
 import jaxup.api
 from jaxup import catalog
 from jaxup.catalog.changes.behaviours import BEHAVIOURS
-from jaxup.measure.environments import environment, release_python
+from jaxup.runs.environments import environment, release_python
 from tools.proofs.claims import script
 from tools.proofs.running import run_scripts
 

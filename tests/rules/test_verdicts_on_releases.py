@@ -11,7 +11,7 @@ from running import job
 
 from jaxup import catalog
 from jaxup.catalog.lookup import is_private, lookup
-from jaxup.measure.environments import release_python
+from jaxup.runs.environments import release_python
 
 IS_THOROUGH = bool(os.environ.get("JAXUP_ALL_RELEASES"))
 RELEASES = ["0.4.13", "0.4.25", "0.4.38", "0.7.2", "0.12.2"] if IS_THOROUGH else ["0.4.25", "0.12.2"]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from jaxup.measure.environments import environment
+from jaxup.runs.environments import environment
 
 FOLDER = Path(__file__).parent
 # A library, its release, and the JAX to put under it if not the one of its time.

@@ -1,7 +1,7 @@
 import pytest
 
+from jaxup.runs.outcomes import CaseOutcome, CommandRun
 from jaxup.verify.bisection import bisect
-from jaxup.verify.results import Outcome, Run
 
 RELEASES = [f"0.{minor}.0" for minor in range(9)]
 
@@ -30,9 +30,9 @@ def test_recorded_random_draws(repository):
 def search(first_bad, unusable=(), first_good=""):
     def run_on(jax):
         if jax in unusable:
-            return Run(jax, "working", None, problem="no wheel")
-        return Run(
-            jax, "working", None, {"t": Outcome("passed" if first_good <= jax < first_bad else "failed")}
+            return CommandRun(jax, "working", None, problem="no wheel")
+        return CommandRun(
+            jax, "working", None, {"t": CaseOutcome("passed" if first_good <= jax < first_bad else "failed")}
         )
 
     return bisect(RELEASES, run_on(RELEASES[0]), run_on(RELEASES[-1]), run_on)

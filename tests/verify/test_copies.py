@@ -1,6 +1,6 @@
 import pytest
 
-from jaxup.verify.workspace import Workspace
+from jaxup.runs.copy_store import CopyStore
 
 
 @pytest.fixture
@@ -8,7 +8,7 @@ def copy(repository, monkeypatch):
     monkeypatch.setenv("JAXUP_CACHE_DIR", str(repository.path / "cache"))
 
     def copy(side):
-        with Workspace(repository.path, "HEAD") as workspace:
+        with CopyStore(repository.path, "HEAD") as workspace:
             return workspace.tree(repository.path, side).path, workspace.notes
 
     return copy

@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from textwrap import indent, shorten
 
-from jaxup.measure.environments import environment
 from jaxup.measure.libraries import recipe
+from jaxup.runs.environments import environment
 from tools.proofs.old_releases import old_python
 from tools.proofs.planning import Proof, Release, Trial
 from tools.proofs.running import Outcome, is_same, run_scripts

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from jaxup.errors import JaxupError
-from jaxup.measure import uv
-from jaxup.measure.cache import cache_folder, locked
+from jaxup.runs import uv
+from jaxup.runs.cache import cache_folder, locked
 
 RECORDED = Path(__file__).with_name("recorded.json")
 

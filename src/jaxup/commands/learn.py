@@ -14,9 +14,10 @@ from packaging.utils import canonicalize_name
 
 from jaxup import catalog
 from jaxup.errors import JaxupError
-from jaxup.measure import learning, snapshots, uv
+from jaxup.measure import learning, snapshots
 from jaxup.measure.libraries import LIBRARIES, recipe
 from jaxup.measure.probe.records import Snapshot
+from jaxup.runs import uv
 
 _Job = tuple[str, str, Callable[[], Snapshot]]
 """A library, what is measured, and how."""

@@ -8,12 +8,12 @@ import sys
 
 from jaxup.commands.shared import add_target_argument
 from jaxup.errors import JaxupError
-from jaxup.measure import environments
-from jaxup.measure.cache import cache_folder
 from jaxup.report.terminal import printable, style_for, tell, write
-from jaxup.verify import report, workspace
-from jaxup.verify.needs import Additions
-from jaxup.verify.session import Request, verify
+from jaxup.runs import copy_store, environments
+from jaxup.runs.cache import cache_folder
+from jaxup.runs.dependencies import ExtraDependencies
+from jaxup.verify import report
+from jaxup.verify.session import VerifyOptions, verify
 from jaxup.wording import plural
 
 
@@ -76,19 +76,19 @@ def run(arguments: argparse.Namespace) -> int:
     return found.status
 
 
-def _request(arguments: argparse.Namespace) -> Request:
+def _request(arguments: argparse.Namespace) -> VerifyOptions:
     try:
         downstream_command = shlex.split(arguments.downstream_command or "")
     except ValueError as error:
         raise JaxupError(f"--downstream-command: {error}") from None
-    additions = Additions(
+    additions = ExtraDependencies(
         arguments.extra,
         arguments.group,
         getattr(arguments, "with"),
         arguments.with_requirements,
         not arguments.no_test_dependencies,
     )
-    return Request(
+    return VerifyOptions(
         arguments.words,
         arguments.jax,
         arguments.target,
@@ -106,11 +106,11 @@ def _list_cache() -> str:
     for each in environments.cached():
         packages = plural(len(each.packages), "package")
         lines.append(f"{each.library} {each.version}, Python {each.python_version}, {packages}: {each.path}")
-    lines += [f"copy of a project: {path}" for path in workspace.copies()]
+    lines += [f"copy of a project: {path}" for path in copy_store.copies()]
     return "".join(printable(line) + "\n" for line in lines)
 
 
 def _clear_cache() -> str:
-    if not workspace.clear():
+    if not copy_store.clear():
         raise JaxupError("another `jaxup verify` is using the cache; try again when it has ended")
     return f"Deleted {plural(environments.clear(), 'environment')}, the copies of projects and the logs.\n"

@@ -11,8 +11,8 @@ from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
 from jaxup.deps.installed import Installed, Package
-from jaxup.measure import uv
 from jaxup.project.environment import Environment
+from jaxup.runs import uv
 
 
 class Index:

@@ -12,10 +12,10 @@ from jaxup import catalog
 from jaxup.catalog.table import SUFFIX
 from jaxup.catalog.versions import version_key
 from jaxup.errors import JaxupError
-from jaxup.measure import uv
 from jaxup.measure.draft import Draft
 from jaxup.measure.libraries import LIBRARIES, recipe
 from jaxup.measure.snapshots import cached_snapshot, load_snapshot
+from jaxup.runs import uv
 
 _PROBES_AT_ONCE = 2
 

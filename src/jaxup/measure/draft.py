@@ -12,10 +12,10 @@ from jaxup.catalog.facts import Releases
 from jaxup.catalog.lookup import is_private
 from jaxup.catalog.table import END, FORMAT, OBJECT, Table, dotted_name
 from jaxup.catalog.versions import version_key
-from jaxup.measure.cache import replace_file
 from jaxup.measure.interpretation import Fact, facts
 from jaxup.measure.libraries import recipe
 from jaxup.measure.probe.records import Snapshot
+from jaxup.runs.cache import replace_file
 
 
 class Draft:

@@ -11,9 +11,9 @@ from pathlib import Path
 from jaxup import catalog
 from jaxup.catalog.table import SUFFIX
 from jaxup.errors import JaxupError
-from jaxup.measure.cache import locked
 from jaxup.measure.draft import Draft
 from jaxup.measure.probe.records import Snapshot
+from jaxup.runs.cache import locked
 
 
 def learned() -> tuple[catalog.Library, ...]:

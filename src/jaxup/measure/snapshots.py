@@ -17,14 +17,15 @@ from typing import Any
 from packaging.specifiers import SpecifierSet
 
 from jaxup.errors import JaxupError
-from jaxup.measure import probe, uv
-from jaxup.measure.cache import cache_folder, digest, replace_file
-from jaxup.measure.environments import environment
+from jaxup.measure import probe
 from jaxup.measure.libraries import LIBRARIES, NEVER_IMPORTED, recipe
 from jaxup.measure.probe import records
 from jaxup.measure.probe.main import DOES_NOT_IMPORT, declared
 from jaxup.measure.probe.reading import Reader, find_modules
 from jaxup.measure.probe.records import Request, Snapshot
+from jaxup.runs import uv
+from jaxup.runs.cache import cache_folder, digest, replace_file
+from jaxup.runs.environments import environment
 
 # Loads the probe by its path: putting jaxup's own site-packages on `sys.path` would change the subject.
 _START = """

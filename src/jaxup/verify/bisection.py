@@ -6,14 +6,18 @@ import ast
 import os
 from collections.abc import Callable, Iterator, Sequence
 
-from jaxup import api, catalog
+from jaxup import catalog
+from jaxup.engine.run import Options, Run
 from jaxup.findings import Finding
-from jaxup.verify.compare import has_failed, outcome_of
-from jaxup.verify.results import WHOLE_COMMAND, Bisection, Flip, Run
+from jaxup.runs.compare import has_failed, outcome_of
+from jaxup.runs.outcomes import WHOLE_COMMAND, CommandRun
+from jaxup.verify.results import Bisection, RevertedDefaults
 from jaxup.verify.runner import Runner, Suite
 
 
-def bisect(releases: Sequence[str], good: Run, bad: Run, run_on: Callable[[str], Run]) -> Bisection:
+def bisect(
+    releases: Sequence[str], good: CommandRun, bad: CommandRun, run_on: Callable[[str], CommandRun]
+) -> Bisection:
     """`good` and `bad` ran on the first and last of `releases`. Failures on the first are disregarded."""
     oldest = good
     if not newly_failing(oldest, bad):
@@ -41,7 +45,7 @@ def bisect(releases: Sequence[str], good: Run, bad: Run, run_on: Callable[[str],
     )
 
 
-def newly_failing(oldest: Run, run: Run) -> list[str]:
+def newly_failing(oldest: CommandRun, run: CommandRun) -> list[str]:
     passed = oldest.tests("passed")
     if WHOLE_COMMAND in run.tests("failed") and passed and not oldest.tests("failed"):
         return [WHOLE_COMMAND]
@@ -62,9 +66,9 @@ def explained(found: Bisection, runner: Runner, suite: Suite, roots: Sequence[st
 
 def _findings(roots: Sequence[str], old: str, new: str) -> list[Finding]:
     paths = [os.path.relpath(root) for root in roots]
-    across = api.check(paths, target=f"jax>={old},<={new}").findings
+    across = Run(paths, Options([f"jax>={old},<={new}"])).perform("check").findings
     # A changed result makes no release fail, so it shows as a note that the old release alone doesn't get.
-    earlier = set(api.check(paths, target=f"jax=={old}", select="behaviour").findings)
+    earlier = set(Run(paths, Options([f"jax=={old}"], select=["behaviour"])).perform("check").findings)
     return [
         each
         for each in across
@@ -74,15 +78,15 @@ def _findings(roots: Sequence[str], old: str, new: str) -> list[Finding]:
     ]
 
 
-def _flips(found: Bisection, old: str, new: str, runner: Runner, suite: Suite) -> Iterator[Flip]:
-    def put_back(options: dict[str, tuple[str, str]]) -> Flip:
+def _flips(found: Bisection, old: str, new: str, runner: Runner, suite: Suite) -> Iterator[RevertedDefaults]:
+    def put_back(options: dict[str, tuple[str, str]]) -> RevertedDefaults:
         variables = {name.upper(): str(ast.literal_eval(was)) for name, (was, _) in options.items()}
         run = runner.run(new, "working", suite, f"with the old {' and '.join(options)}", variables)
         outcomes = {test: outcome_of(test, run) for test in found.tests}
         mended = [test for test, outcome in outcomes.items() if outcome and outcome.state == "passed"]
         if found.tests == [WHOLE_COMMAND] and run.executed and not run.tests("failed"):
             mended = [WHOLE_COMMAND]
-        return Flip(options, variables, mended, len(mended) == len(found.tests))
+        return RevertedDefaults(options, variables, mended, len(mended) == len(found.tests))
 
     flipped = flipped_defaults(old, new)
     singly = [put_back({name: defaults}) for name, defaults in flipped.items()]

@@ -7,8 +7,9 @@ import shlex
 from jaxup.report import markdown
 from jaxup.report.as_json import finding_as_json, json_text
 from jaxup.report.terminal import Style, printable
+from jaxup.runs.outcomes import CommandRun
 from jaxup.verify import wording
-from jaxup.verify.results import Difference, Run, Verification
+from jaxup.verify.results import OutcomeChange, Verification
 
 _HEADER = ("JAX", "Python", "Tests of", "Tree", "Result")
 
@@ -93,7 +94,7 @@ def as_json(found: Verification) -> str:
     )
 
 
-def _run_as_json(run: Run) -> dict[str, object]:
+def _run_as_json(run: CommandRun) -> dict[str, object]:
     return {
         "jax": run.jax,
         "tree": run.tree,
@@ -108,6 +109,6 @@ def _run_as_json(run: Run) -> dict[str, object]:
     }
 
 
-def _difference_as_json(difference: Difference) -> dict[str, object]:
+def _difference_as_json(difference: OutcomeChange) -> dict[str, object]:
     run, test, reason = difference
     return {"jax": run.jax, "tree": run.tree, "downstream": run.downstream, "test": test, "reason": reason}

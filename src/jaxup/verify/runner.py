@@ -11,16 +11,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from jaxup.errors import JaxupError
-from jaxup.measure.environments import Environment
 from jaxup.report.progress import Progress
 from jaxup.report.terminal import printable, write
-from jaxup.verify import invocation, outcomes
-from jaxup.verify.needs import Additions, Needs
-from jaxup.verify.process import run_logged
-from jaxup.verify.results import Run, Side
-from jaxup.verify.runtime import environment_for
+from jaxup.runs import invocation, outcomes
+from jaxup.runs.copy_store import CopyStore
+from jaxup.runs.dependencies import Dependencies, ExtraDependencies
+from jaxup.runs.environments import ReleaseEnvironment
+from jaxup.runs.outcomes import CommandRun, Side
+from jaxup.runs.process import run_logged
+from jaxup.runs.project_environment import environment_for
 from jaxup.verify.wording import counts, where
-from jaxup.verify.workspace import Workspace
 
 
 class Suite(NamedTuple):
@@ -34,9 +34,11 @@ class Suite(NamedTuple):
 
 
 class Runner:
-    def __init__(self, workspace: Workspace, main: Path, additions: Additions, timeout: float | None) -> None:
-        self._workspace, self._main, self._additions, self._timeout = workspace, main, additions, timeout
-        self._needs: dict[tuple[Path, Side], Needs] = {}
+    def __init__(
+        self, store: CopyStore, main: Path, additions: ExtraDependencies, timeout: float | None
+    ) -> None:
+        self._store, self._main, self._additions, self._timeout = store, main, additions, timeout
+        self._dependencies: dict[tuple[Path, Side], Dependencies] = {}
         self._numbers = itertools.count(1)
         self._overridden: dict[str, dict[str, None]] = {}
 
@@ -44,35 +46,35 @@ class Runner:
     def notes(self) -> list[str]:
         return [f"Overrode {pin} to run JAX {', '.join(jaxes)}." for pin, jaxes in self._overridden.items()]
 
-    def needs(self, suite: Suite, side: Side) -> Needs:
-        if (suite.root, side) not in self._needs:
-            self._needs[suite.root, side] = Needs(
-                self._workspace, side, self._main, suite.root, self._additions
+    def dependencies(self, suite: Suite, side: Side) -> Dependencies:
+        if (suite.root, side) not in self._dependencies:
+            self._dependencies[suite.root, side] = Dependencies(
+                self._store, side, self._main, suite.root, self._additions
             )
-        return self._needs[suite.root, side]
+        return self._dependencies[suite.root, side]
 
     def run(
         self, jax: str, side: Side, suite: Suite, purpose: str = "", options: Mapping[str, str] = {}
-    ) -> Run:
+    ) -> CommandRun:
         """`options` are further environment variables, and `purpose` says why a run is repeated."""
-        run = Run(jax, side, suite.downstream)
+        run = CommandRun(jax, side, suite.downstream)
         label = where(run) + (purpose and f", {purpose}")
         try:
             with Progress(f"{label}: preparing", ticking=True) as progress:
-                needs = self.needs(suite, side)
+                dependencies = self.dependencies(suite, side)
                 run = self._execute(
-                    run, suite, needs, self._environment(jax, needs), label, options, progress
+                    run, suite, dependencies, self._environment(jax, dependencies), label, options, progress
                 )
         except JaxupError as error:
             run = run._replace(problem=str(error))
         _announce(f"{label}: {counts(run)}" + (f" in {run.seconds:.1f} s" if run.log else ""))
         return run
 
-    def _environment(self, jax: str, needs: Needs) -> Environment:
-        found, strategy = environment_for(jax, needs, lambda: _announce_build(jax))
+    def _environment(self, jax: str, dependencies: Dependencies) -> ReleaseEnvironment:
+        found, strategy = environment_for(jax, dependencies, lambda: _announce_build(jax))
         pins = [
             f"the requirement `jax{pin.specifier}`"
-            for pin in needs.jax_pins
+            for pin in dependencies.jax_pins
             if not pin.specifier.contains(jax)
         ]
         for pin in pins + (
@@ -85,23 +87,23 @@ class Runner:
 
     def _execute(
         self,
-        run: Run,
+        run: CommandRun,
         suite: Suite,
-        needs: Needs,
-        found: Environment,
+        dependencies: Dependencies,
+        found: ReleaseEnvironment,
         label: str,
         options: Mapping[str, str],
         progress: Progress,
-    ) -> Run:
-        sites = [project.site_folder(found.python) for project in needs.projects]
-        tree = needs.tested.tree
-        trees = list(dict.fromkeys([*(project.tree for project in needs.projects), tree]))
+    ) -> CommandRun:
+        sites = [project.site_folder(found.python) for project in dependencies.projects]
+        tree = dependencies.tested.tree
+        trees = list(dict.fromkeys([*(project.tree for project in dependencies.projects), tree]))
         for each in trees:
             each.restore()
         folder = tree.place_of(suite.folder)
         folder.mkdir(parents=True, exist_ok=True)
         name = re.sub(r"[^\w.]+", "-", f"{next(self._numbers):02}-{label}")[:100]
-        log, events = (self._workspace.logs / f"{name}.{suffix}" for suffix in ("log", "jsonl"))
+        log, events = (self._store.logs / f"{name}.{suffix}" for suffix in ("log", "jsonl"))
         events.touch()
         variables = invocation.variables(found.python, sites, trees, folder)
         variables |= {"JAXUP_VERIFY_EVENTS": str(events), **options}
@@ -117,7 +119,7 @@ class Runner:
             raise JaxupError(f"cannot run {suite.command[0]}: {error.strerror}") from None
         seconds = time.monotonic() - started
         run = run._replace(python=found.python_version, packages=found.packages, seconds=seconds, log=log)
-        return outcomes.concluded(run, events, status, tree.path)
+        return outcomes.with_outcomes(run, events, status, tree.path)
 
 
 def _announce(text: str) -> None:

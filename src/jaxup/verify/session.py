@@ -12,18 +12,19 @@ from jaxup.errors import JaxupError
 from jaxup.project.layout import Layout
 from jaxup.project.model import Project, ProjectFinder
 from jaxup.project.target import targets_for
-from jaxup.verify import compare, releases
-from jaxup.verify.invocation import check_command
-from jaxup.verify.needs import Additions, check_names
-from jaxup.verify.outcomes import NO_TEST_RAN
-from jaxup.verify.process import terminations_interrupt
-from jaxup.verify.results import Difference, Run, Verification
+from jaxup.runs import compare
+from jaxup.runs.copy_store import CopyStore
+from jaxup.runs.dependencies import ExtraDependencies, check_names
+from jaxup.runs.invocation import check_command
+from jaxup.runs.outcomes import NO_TEST_RAN, CommandRun
+from jaxup.runs.process import terminations_interrupt
+from jaxup.verify import releases
+from jaxup.verify.results import OutcomeChange, Verification
 from jaxup.verify.runner import Runner, Suite
 from jaxup.verify.wording import where
-from jaxup.verify.workspace import Workspace
 
 
-class Request(NamedTuple):
+class VerifyOptions(NamedTuple):
     command: Sequence[str]
     jax: Sequence[str]
     target: Sequence[str]
@@ -31,22 +32,20 @@ class Request(NamedTuple):
     downstream: Sequence[str]
     downstream_command: Sequence[str]
     bisect: bool
-    additions: Additions
+    additions: ExtraDependencies
     timeout: float | None
 
 
-def verify(request: Request) -> Verification:
+def verify(request: VerifyOptions) -> Verification:
     """Run the command for the project around the current folder."""
     projects = ProjectFinder(Layout())
     suites = _suites(request, projects)
     plan = _plan(request, projects.nearest_or_default(os.curdir))
     try:
-        with terminations_interrupt(), Workspace(suites[0].root, request.base) as workspace:
-            runner = Runner(workspace, suites[0].root, request.additions, request.timeout)
-            check_names(request.additions, [runner.needs(suite, "working").tested for suite in suites])
-            session = _Session(
-                runner, Verification(request.command, plan.ends, workspace.base, workspace.logs)
-            )
+        with terminations_interrupt(), CopyStore(suites[0].root, request.base) as store:
+            runner = Runner(store, suites[0].root, request.additions, request.timeout)
+            check_names(request.additions, [runner.dependencies(suite, "working").tested for suite in suites])
+            session = _Session(runner, Verification(request.command, plan.ends, store.base, store.logs))
             for jax in plan.ends:
                 for suite in suites:
                     session.try_release(jax, suite)
@@ -54,12 +53,12 @@ def verify(request: Request) -> Verification:
                 session.bisect(plan.span, suites)
     except OSError as error:
         raise JaxupError(f"{error.filename or 'verify'}: {error.strerror or error}") from None
-    session.found.notes += [*plan.notes, *runner.notes, *workspace.notes]
+    session.found.notes += [*plan.notes, *runner.notes, *store.notes]
     session.found.problems += plan.problems
     return session.found
 
 
-def _suites(request: Request, projects: ProjectFinder) -> list[Suite]:
+def _suites(request: VerifyOptions, projects: ProjectFinder) -> list[Suite]:
     here = Path.cwd()
     suites = [Suite(None, Path(projects.nearest_or_default(str(here)).root), here, request.command)]
     for name in dict.fromkeys(map(os.path.normpath, request.downstream)):
@@ -86,7 +85,7 @@ class _Plan(NamedTuple):
     problems: Sequence[str] = ()
 
 
-def _plan(request: Request, project: Project) -> _Plan:
+def _plan(request: VerifyOptions, project: Project) -> _Plan:
     if asked := releases.asked_for(request.jax):
         if request.bisect and len(asked) == 1:
             oldest, *_, newest = releases.runnable()
@@ -110,7 +109,7 @@ class _Session:
     def __init__(self, runner: Runner, found: Verification) -> None:
         self._runner = runner
         self.found = found
-        self._working: dict[tuple[str, Path], Run] = {}
+        self._working: dict[tuple[str, Path], CommandRun] = {}
 
     def try_release(self, jax: str, suite: Suite) -> None:
         before = self._runner.run(jax, "base", suite) if self.found.base else None
@@ -130,13 +129,13 @@ class _Session:
         else:
             self.found.problems += [f"{where(run)}: {run.problem}" for run in failed]
 
-    def _run_working(self, jax: str, suite: Suite) -> Run:
+    def _run_working(self, jax: str, suite: Suite) -> CommandRun:
         if (jax, suite.root) not in self._working:
             self._working[jax, suite.root] = self._runner.run(jax, "working", suite)
             self.found.runs.append(self._working[jax, suite.root])
         return self._working[jax, suite.root]
 
-    def _compare(self, before: Run, after: Run, suite: Suite) -> None:
+    def _compare(self, before: CommandRun, after: CommandRun, suite: Suite) -> None:
         found, place = self.found, where(after, sides=False)
         if not (before.executed or after.executed):
             cause = after.outcomes[after.tests("failed")[0]].message
@@ -146,13 +145,15 @@ class _Session:
             found.problems.append(
                 f"{place}: the base did not finish, so not all was compared: {before.cut_short}"
             )
-        found.now_passing += [Difference(after, test) for test in compare.now_passing(before, after)]
+        found.now_passing += [OutcomeChange(after, test) for test in compare.now_passing(before, after)]
         if worse := compare.regressions(before, after):
             # The whole command, since a test may fail only after some other one.
             again = self._runner.run(after.jax, "working", suite, "again")
             still = worse if again.problem else compare.regressions(before, again)
             for test, reason in worse.items():
-                (found.regressions if test in still else found.flaky).append(Difference(after, test, reason))
+                (found.regressions if test in still else found.flaky).append(
+                    OutcomeChange(after, test, reason)
+                )
 
     def bisect(self, span: Sequence[str], suites: Sequence[Suite]) -> None:
         from jaxup.verify import bisection
@@ -170,5 +171,5 @@ class _Session:
         self.found.bisection = bisection.explained(found, self._runner, suite, roots)
 
 
-def _lost_its_tests(run: Run) -> bool:
+def _lost_its_tests(run: CommandRun) -> bool:
     return run.problem is not None and run.problem.startswith(NO_TEST_RAN)

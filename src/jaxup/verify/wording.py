@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from jaxup.report.summary import place
-from jaxup.verify.compare import outcome_of
-from jaxup.verify.results import WHOLE_COMMAND, Bisection, Difference, Flip, Run, Verification
+from jaxup.runs.compare import outcome_of
+from jaxup.runs.outcomes import WHOLE_COMMAND, CommandRun
+from jaxup.verify.results import Bisection, OutcomeChange, RevertedDefaults, Verification
 from jaxup.wording import plural
 
 # A pull request's text is limited to 65,536 characters.
@@ -39,12 +40,12 @@ class Section(NamedTuple):
         return groups, [f"And {hidden:,} more, which the JSON format lists."] if hidden else []
 
 
-def where(run: Run, *, sides: bool = True) -> str:
+def where(run: CommandRun, *, sides: bool = True) -> str:
     side = {"base": "base", "working": "working tree"}[run.side]
     return ", ".join(filter(None, [f"JAX {run.jax}", run.downstream, side if sides else ""]))
 
 
-def counts(run: Run) -> str:
+def counts(run: CommandRun) -> str:
     if run.problem:
         return "could not run"
     if list(run.outcomes) == [WHOLE_COMMAND]:
@@ -75,7 +76,7 @@ def verdict(found: Verification) -> str:
     return " ".join(remarks)
 
 
-def reported_runs(found: Verification) -> list[Run]:
+def reported_runs(found: Verification) -> list[CommandRun]:
     """Those whose failures are listed. A bisection's would repeat each other."""
     if found.bisection and not found.base:
         return [found.bisection.first_failing] if found.bisection.first_failing else []
@@ -92,7 +93,7 @@ def sections(found: Verification) -> Iterator[Section]:
         yield Section(f"Changes in JAX {found.bisection.first_failing.jax} that touch this code", items)
 
 
-def _grouped(title: str, differences: Sequence[Difference], *, is_bad: bool = False) -> Iterator[Section]:
+def _grouped(title: str, differences: Sequence[OutcomeChange], *, is_bad: bool = False) -> Iterator[Section]:
     groups: dict[str, list[Item]] = {}
     for run, test, reason in differences:
         groups.setdefault(where(run, sides=False), []).append(Item(test, reason))
@@ -102,7 +103,7 @@ def _grouped(title: str, differences: Sequence[Difference], *, is_bad: bool = Fa
 def _old_failures(found: Verification) -> Iterator[Section]:
     listed = {(id(each.run), each.test) for each in (*found.regressions, *found.flaky)}
     failures = [
-        Difference(run, test, run.outcomes[test].message)
+        OutcomeChange(run, test, run.outcomes[test].message)
         for run in reported_runs(found)
         if run.side == "working"
         for test in run.tests("failed")
@@ -111,7 +112,7 @@ def _old_failures(found: Verification) -> Iterator[Section]:
     return _grouped("Still failing" if found.base else "Failures", failures, is_bad=not found.base)
 
 
-def _holds(collector: str, regression: Difference, run: Run) -> bool:
+def _holds(collector: str, regression: OutcomeChange, run: CommandRun) -> bool:
     return regression.run is run and outcome_of(regression.test, run) is run.outcomes[collector]
 
 
@@ -138,7 +139,7 @@ def bisection_lines(found: Bisection) -> Iterator[str]:
             yield f"These also differ between the two: {', '.join(others)}."
 
 
-def _flip_line(flip: Flip) -> str:
+def _flip_line(flip: RevertedDefaults) -> str:
     changes = " and ".join(f"`{name}` from {was} to {now}" for name, (was, now) in flip.options.items())
     setting = " ".join(f"{name}={value}" for name, value in flip.variables.items())
     if flip.explains:

@@ -12,12 +12,12 @@ from jaxup.project import specifiers
 from jaxup.project.declarations import normalized
 from jaxup.project.requirements import requirement_lines
 from jaxup.project.text import parse_toml, read_text, shown, table_at
-from jaxup.verify.projects import Project, strings
+from jaxup.runs.builds import Build, strings
 
 _GPU_WHEELS = ("jax-releases", "libtpu")
 
 
-def groups(project: Project) -> dict[str, list[str]]:
+def groups(project: Build) -> dict[str, list[str]]:
     """Dependency groups, Poetry's among them."""
     standard = {
         normalized(name): items for name, items in table_at(project.pyproject, "dependency-groups").items()
@@ -39,7 +39,7 @@ def groups(project: Project) -> dict[str, list[str]]:
     return found
 
 
-def from_poetry(project: Project, table: dict[str, Any]) -> Iterator[str]:
+def from_poetry(project: Build, table: dict[str, Any]) -> Iterator[str]:
     for name, value in table.items():
         choice = value[-1] if isinstance(value, list) and value else value
         fields = choice if isinstance(choice, dict) else {"version": choice}
@@ -55,7 +55,7 @@ def from_poetry(project: Project, table: dict[str, Any]) -> Iterator[str]:
         yield name + extras + (f" @ {url}" if url else specifiers.joined(clauses)) + marker
 
 
-def from_file(project: Project, path: Path) -> Iterator[str]:
+def from_file(project: Build, path: Path) -> Iterator[str]:
     """Its requirements and index options. A constraint counts only for what the file also requires."""
     if not path.is_file():
         raise JaxupError(f"{shown(str(path))}: no such file")
@@ -84,7 +84,7 @@ def name_in(line: str) -> str:
     return normalized(re.split(r"[^\w.-]", line, maxsplit=1)[0])
 
 
-def uv_sources(project: Project) -> dict[str, str]:
+def uv_sources(project: Build) -> dict[str, str]:
     """The URLs that `[tool.uv.sources]` gives to requirements, in the project or in its workspace's root."""
     found = {}
     for root in reversed([project.root, *project.root.parents]):

@@ -9,14 +9,13 @@ from pathlib import Path
 from typing import Literal
 
 from jaxup.errors import JaxupError
-from jaxup.measure import uv
-from jaxup.measure.cache import digest, write_whole
-from jaxup.measure.environments import Environment, environment
 from jaxup.project.text import table_at
-from jaxup.verify import workspace
-from jaxup.verify.needs import Needs
-from jaxup.verify.outcomes import PLUGIN
-from jaxup.verify.projects import Project
+from jaxup.runs import copy_store, uv
+from jaxup.runs.builds import Build
+from jaxup.runs.cache import digest, write_whole
+from jaxup.runs.dependencies import Dependencies
+from jaxup.runs.environments import ReleaseEnvironment, environment
+from jaxup.runs.outcomes import PLUGIN
 
 Strategy = Literal["of its time", "newest that fit", "overriding"]
 SITES = "JAXUP_VERIFY_SITES"
@@ -27,20 +26,22 @@ _HOOK = (
 )
 
 
-def environment_for(jax: str, needs: Needs, on_build: Callable[[], None]) -> tuple[Environment, Strategy]:
+def environment_for(
+    jax: str, dependencies: Dependencies, on_build: Callable[[], None]
+) -> tuple[ReleaseEnvironment, Strategy]:
     """Dependencies of the release's time if there are any, as those are known to work with it."""
-    requirements = needs.requirements
+    requirements = dependencies.requirements
     # The project's pytest settings are of today, whatever the release.
     plain = [line for line in requirements if re.match(r"(?!pytest)\w[^@:/]*(;|$)", line)]
     # Otherwise a dependency of a dependency would bring in the project's published copy.
     overrides = sorted(
-        {f"{p.metadata.name} ; sys_platform == 'none'" for p in needs.projects if p.metadata.name}
+        {f"{p.metadata.name} ; sys_platform == 'none'" for p in dependencies.projects if p.metadata.name}
     )
     strategies: list[Strategy] = ["of its time", "newest that fit", "overriding"]
-    if any(line.startswith("-") for line in requirements) or any(map(_has_own_index, needs.projects)):
+    if any(line.startswith("-") for line in requirements) or any(map(_has_own_index, dependencies.projects)):
         del strategies[0]  # It would look for the project's private packages in the default index.
-    request = json.dumps([jax, needs.python, requirements, overrides, strategies])
-    remembered = workspace.folder("strategies") / digest(request)
+    request = json.dumps([jax, dependencies.python, requirements, overrides, strategies])
+    remembered = copy_store.folder("strategies") / digest(request)
     if remembered.exists():
         strategies.sort(key=lambda strategy: strategy != remembered.read_text())
     else:
@@ -52,7 +53,7 @@ def environment_for(jax: str, needs: Needs, on_build: Callable[[], None]) -> tup
             found = environment(
                 "jax",
                 jax,
-                python=needs.python,
+                python=dependencies.python,
                 contemporaries=dated,
                 requirements=[line for line in requirements if line not in dated],
                 overrides=overrides,
@@ -76,7 +77,7 @@ def environment_for(jax: str, needs: Needs, on_build: Callable[[], None]) -> tup
     raise failures[-1]
 
 
-def _has_own_index(project: Project) -> bool:
+def _has_own_index(project: Build) -> bool:
     settings = table_at(project.pyproject, "tool", "uv")
     keys = {*settings, *table_at(settings, "pip")}
     return (project.folder / "uv.toml").exists() or any("index" in key or key == "find-links" for key in keys)

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from jaxup.errors import JaxupError
-from jaxup.measure.cache import cache_folder
 from jaxup.project.files import TOOL_FOLDERS, is_environment
 from jaxup.project.text import listing, shown
-from jaxup.verify import git
+from jaxup.runs import git
+from jaxup.runs.cache import cache_folder
 
 Files = dict[str, str]
 """The path to copy from, for each path in the tree."""
@@ -22,7 +22,7 @@ _LEAST_SIZE = 4096
 _NOT_COPIED = TOOL_FOLDERS - {"_build"}
 
 
-class Sources:
+class FileLists:
     """The files of one repository, or of one folder outside git."""
 
     def __init__(self, top: Path, in_git: bool) -> None:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 import platformdirs
 
 from jaxup.errors import JaxupError
-from jaxup.measure.uv import INSTALL_HINT
+from jaxup.runs.uv import INSTALL_HINT
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock

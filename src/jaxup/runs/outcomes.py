@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
-
-from jaxup.verify.results import WHOLE_COMMAND, Outcome, Run
+from typing import Any, Literal, NamedTuple
 
 PLUGIN = "jaxup_verify_plugin"
 NO_TEST_RAN = "no test ran"
@@ -18,8 +16,50 @@ _PYTEST_STOPPED = {2: "pytest was interrupted", 3: "pytest had an internal error
 _PYTEST_USAGE_ERROR = 4
 _SHELL_FOUND_NO_COMMAND = 127
 
+Side = Literal["base", "working"]
+WHOLE_COMMAND = "(the command)"
+"""Stands for a test where only the exit status is known."""
 
-def concluded(run: Run, events: Path, status: int | None, tree: Path) -> Run:
+
+class CaseOutcome(NamedTuple):
+    """How one test case ended."""
+
+    state: Literal["passed", "failed", "skipped"]
+    message: str = ""
+    collecting: bool = False
+    """Whether it is about a whole file, folder or class that pytest could not collect."""
+
+
+class CommandRun(NamedTuple):
+    """The command, run once on one release in one tree."""
+
+    jax: str
+    side: Side
+    downstream: str | None
+    """The project whose tests ran, if not the main one."""
+    outcomes: Mapping[str, CaseOutcome] = {}
+    problem: str | None = None
+    """Why it tells nothing."""
+    cut_short: str | None = None
+    """Why some tests were never reached."""
+    python: str | None = None
+    packages: Mapping[str, str] = {}
+    seconds: float = 0.0
+    log: Path | None = None
+
+    @property
+    def tree(self) -> str:
+        return f"{self.downstream}@{self.side}" if self.downstream else self.side
+
+    @property
+    def executed(self) -> bool:
+        return any(each.state != "skipped" and not each.collecting for each in self.outcomes.values())
+
+    def tests(self, state: str) -> list[str]:
+        return [test for test, outcome in self.outcomes.items() if outcome.state == state]
+
+
+def with_outcomes(run: CommandRun, events: Path, status: int | None, tree: Path) -> CommandRun:
     """`run` with its outcomes. `status` is None after a timeout."""
     assert run.log
     records = list(_records(events))
@@ -33,7 +73,7 @@ def concluded(run: Run, events: Path, status: int | None, tree: Path) -> Run:
             return run._replace(problem=last_words or ending)
         if re.findall(r"(?m)^Ran (\d+) tests? in ", tail) == ["0"]:  # Before Python 3.12, unittest passes.
             return run._replace(problem=NO_TEST_RAN)
-        outcome = Outcome("passed") if status == 0 else Outcome("failed", ending)
+        outcome = CaseOutcome("passed") if status == 0 else CaseOutcome("failed", ending)
         return run._replace(outcomes={WHOLE_COMMAND: outcome}, problem=_missing([outcome]))
 
     outcomes, running = _tests(records, tree)
@@ -51,11 +91,11 @@ def concluded(run: Run, events: Path, status: int | None, tree: Path) -> Run:
             return run._replace(problem=f"pytest did not start: {last_words}{hint}")
         cut_short = f"pytest crashed with status {status}"
     for test in running:
-        outcomes[test] = Outcome("failed", cut_short or "never finished")
+        outcomes[test] = CaseOutcome("failed", cut_short or "never finished")
     run = run._replace(outcomes=outcomes, cut_short=cut_short)
     if not run.tests("failed") and (cut_short or (status and run.executed)):
         # Such as a coverage threshold, or another step of a script.
-        failure = Outcome("failed", cut_short or ending, collecting=not run.executed)
+        failure = CaseOutcome("failed", cut_short or ending, collecting=not run.executed)
         return run._replace(outcomes={**outcomes, WHOLE_COMMAND: failure})
     if run.executed:
         return run
@@ -75,9 +115,9 @@ def _records(events: Path) -> Iterator[dict[str, Any]]:
     return map(json.loads, lines)
 
 
-def _tests(records: list[dict[str, Any]], tree: Path) -> tuple[dict[str, Outcome], list[str]]:
+def _tests(records: list[dict[str, Any]], tree: Path) -> tuple[dict[str, CaseOutcome], list[str]]:
     """Each test's outcome, and the tests that started but never finished."""
-    outcomes: dict[str, Outcome] = {}
+    outcomes: dict[str, CaseOutcome] = {}
     running: dict[str, None] = {}
     for record in records:
         # Parameters can put what differs from run to run into a test's name.
@@ -93,11 +133,11 @@ def _tests(records: list[dict[str, Any]], tree: Path) -> tuple[dict[str, Outcome
                 # Teardown and subtests report again for the same test.
                 if test not in outcomes or outcomes[test].state != "failed":
                     message = _one_line(record["message"], tree)
-                    outcomes[test] = Outcome(state, message, record.get("collecting", False))
+                    outcomes[test] = CaseOutcome(state, message, record.get("collecting", False))
     return outcomes, list(running)
 
 
-def _missing(failures: list[Outcome]) -> str | None:
+def _missing(failures: list[CaseOutcome]) -> str | None:
     """The problem, if nothing failed but for want of another package."""
     matches = [re.search(r"No module named '?(\w+)(?:'|$)", failure.message) for failure in failures]
     names = {match[1] if match else "" for match in matches}

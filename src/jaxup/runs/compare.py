@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from jaxup.verify.results import WHOLE_COMMAND, Outcome, Run
+from jaxup.runs.outcomes import WHOLE_COMMAND, CaseOutcome, CommandRun
 
 
-def regressions(before: Run, after: Run) -> dict[str, str]:
+def regressions(before: CommandRun, after: CommandRun) -> dict[str, str]:
     """The tests that are worse off in `after`, each with the reason."""
     found = {}
     for test, old in before.outcomes.items():
@@ -33,22 +33,22 @@ def regressions(before: Run, after: Run) -> dict[str, str]:
     return found
 
 
-def undecided(before: Run, after: Run) -> list[str]:
+def undecided(before: CommandRun, after: CommandRun) -> list[str]:
     """The failures in `after` that `before` never got to."""
     failed = after.tests("failed") if before.cut_short else []
     return [test for test in failed if outcome_of(test, before) is None]
 
 
-def now_passing(before: Run, after: Run) -> list[str]:
+def now_passing(before: CommandRun, after: CommandRun) -> list[str]:
     return [test for test in after.tests("passed") if has_failed(test, before)]
 
 
-def has_failed(test: str, run: Run) -> bool:
+def has_failed(test: str, run: CommandRun) -> bool:
     outcome = outcome_of(test, run)
     return outcome is not None and outcome.state == "failed"
 
 
-def outcome_of(test: str, run: Run) -> Outcome | None:
+def outcome_of(test: str, run: CommandRun) -> CaseOutcome | None:
     """Its own outcome, or that of the file or folder around it if that could not be collected."""
     if test in run.outcomes or test == WHOLE_COMMAND:
         return run.outcomes.get(test)

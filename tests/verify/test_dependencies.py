@@ -1,7 +1,7 @@
 import pytest
 
-from jaxup.verify.needs import Additions, Needs
-from jaxup.verify.workspace import Workspace
+from jaxup.runs.copy_store import CopyStore
+from jaxup.runs.dependencies import Dependencies, ExtraDependencies
 
 PROJECT = """
 [project]
@@ -29,8 +29,10 @@ def needs(repository, monkeypatch):
 
     def needs(files, **additions):
         repository.write(files)
-        with Workspace(repository.path, None) as workspace:
-            return Needs(workspace, "working", repository.path, repository.path, Additions(**additions))
+        with CopyStore(repository.path, None) as store:
+            return Dependencies(
+                store, "working", repository.path, repository.path, ExtraDependencies(**additions)
+            )
 
     return needs
 

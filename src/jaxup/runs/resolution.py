@@ -11,8 +11,8 @@ from packaging.specifiers import SpecifierSet
 
 from jaxup import catalog
 from jaxup.errors import JaxupError
-from jaxup.measure import uv
 from jaxup.measure.libraries import recipe
+from jaxup.runs import uv
 
 OLDEST_RUNNABLE_JAX = "0.4.13"
 CAPPED = ("numpy", "scipy", "ml-dtypes")

@@ -14,16 +14,16 @@ from typing import NamedTuple
 from packaging.version import InvalidVersion, Version
 
 from jaxup.errors import JaxupError
-from jaxup.measure import uv
-from jaxup.measure.cache import cache_folder, digest, locked
 from jaxup.measure.libraries import recipe
-from jaxup.measure.pins import pins
+from jaxup.runs import uv
+from jaxup.runs.cache import cache_folder, digest, locked
+from jaxup.runs.resolution import pins
 
 _FORMAT = 1
 _RECORD = "jaxup-environment.json"
 
 
-class Environment(NamedTuple):
+class ReleaseEnvironment(NamedTuple):
     path: Path
     library: str
     version: str
@@ -52,7 +52,7 @@ def environment(
     overrides: Sequence[str] = (),
     force_release: bool = False,
     key: str = "",
-) -> Environment:
+) -> ReleaseEnvironment:
     """Return the cached environment for these arguments, building it first if need be.
 
     jax: the JAX release to put under another library; by default, the one of its time.
@@ -104,7 +104,7 @@ def environment(
         raise JaxupError(f"cannot build an environment in {path.parent}: {error}") from None
 
 
-def cached() -> list[Environment]:
+def cached() -> list[ReleaseEnvironment]:
     """The finished environments in the cache."""
     found = filter(None, map(_read, _root().glob("*")))
     return sorted(found, key=lambda one: (one.library, Version(one.version), one.path))
@@ -141,18 +141,20 @@ def _remove(path: Path) -> None:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def _describe(path: Path, library: str, version: str) -> Environment:
+def _describe(path: Path, library: str, version: str) -> ReleaseEnvironment:
     listing = json.loads(uv.run("pip", "list", "--format=json", "--python", _interpreter(path)))
     settings = (path / "pyvenv.cfg").read_text(encoding="utf-8")
     (python,) = re.findall(r"(?m)^version_info = (.+)$", settings)
-    found = Environment(path, library, version, python, {one["name"]: one["version"] for one in listing})
+    found = ReleaseEnvironment(
+        path, library, version, python, {one["name"]: one["version"] for one in listing}
+    )
     (path / _RECORD).write_text(json.dumps(found[1:]), encoding="utf-8")
     return found
 
 
-def _read(path: Path) -> Environment | None:
+def _read(path: Path) -> ReleaseEnvironment | None:
     try:
-        found = Environment(path, *json.loads((path / _RECORD).read_bytes()))
+        found = ReleaseEnvironment(path, *json.loads((path / _RECORD).read_bytes()))
     except (OSError, ValueError):
         return None
     # The link dangles once its base Python is uninstalled.

@@ -11,11 +11,11 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from jaxup.errors import JaxupError
-from jaxup.measure.cache import cache_folder, digest, lock_of
-from jaxup.verify import git
-from jaxup.verify.results import Side
-from jaxup.verify.sources import Sources
-from jaxup.verify.tree import Tree
+from jaxup.runs import git
+from jaxup.runs.cache import cache_folder, digest, lock_of
+from jaxup.runs.file_lists import FileLists
+from jaxup.runs.outcomes import Side
+from jaxup.runs.project_copy import ProjectCopy
 
 _KEEP_LOGS_SECONDS = 30 * 24 * 3600
 
@@ -24,14 +24,14 @@ def folder(name: str) -> Path:
     return cache_folder().resolve() / "verify-1" / name
 
 
-class Workspace(ExitStack):
-    """The copies that one run has to itself until it ends."""
+class CopyStore(ExitStack):
+    """The copies of projects that one run has to itself until it ends."""
 
     def __init__(self, root: Path, base: str | None) -> None:
         super().__init__()
-        self._sources: dict[Path, Sources] = {}
+        self._sources: dict[Path, FileLists] = {}
         self._slots: dict[Path, Path] = {}
-        self._trees: dict[tuple[Path, Side], Tree] = {}
+        self._trees: dict[tuple[Path, Side], ProjectCopy] = {}
         top = git.top_level(root)
         self._top = top or root
         self._base = git.commit(top, base) if top and base is not None else None
@@ -45,19 +45,19 @@ class Workspace(ExitStack):
     def notes(self) -> list[str]:
         return [note for sources in self._sources.values() for note in sources.notes]
 
-    def tree(self, root: Path, side: Side) -> Tree:
+    def tree(self, root: Path, side: Side) -> ProjectCopy:
         """The copy that holds the user's folder `root`. Only the main project's repository has a base."""
         top = git.top_level(root)
         in_git, top = top is not None, top or root
         if top not in self._sources:
-            self._sources[top] = Sources(top, in_git)
+            self._sources[top] = FileLists(top, in_git)
             self._slots[top] = self._free_slot(top)
         sources, slot = self._sources[top], self._slots[top]
         revision = self._base if side == "base" and top == self._top else None
         side = "base" if revision else "working"
         if (top, side) not in self._trees:
             files = sources.at(revision, slot / "checkout") if revision else sources.working
-            self._trees[top, side] = Tree(slot / side, top, files, revision or sources.head)
+            self._trees[top, side] = ProjectCopy(slot / side, top, files, revision or sources.head)
         return self._trees[top, side]
 
     def _free_slot(self, top: Path) -> Path:

@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from jaxup.errors import JaxupError
-from jaxup.measure import uv
-from jaxup.measure.cache import digest
 from jaxup.project.declarations import normalized
 from jaxup.project.text import parse_toml, read_text, shown, table_at
-from jaxup.verify.tree import Tree
+from jaxup.runs import uv
+from jaxup.runs.cache import digest
+from jaxup.runs.project_copy import ProjectCopy
 
 _OLD_SETUPTOOLS = "setuptools<70"
 """Later ones dropped what many a setup.py imports, such as pkg_resources."""
@@ -29,8 +29,10 @@ class Metadata(NamedTuple):
     extras: list[str]
 
 
-class Project:
-    def __init__(self, root: Path, tree: Tree) -> None:
+class Build:
+    """A project in one copy, built and installed from there."""
+
+    def __init__(self, root: Path, tree: ProjectCopy) -> None:
         self.root = root
         """The user's own folder."""
         self.tree = tree

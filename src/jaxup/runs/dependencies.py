@@ -18,10 +18,10 @@ from jaxup.project.declarations import APPLICATION, normalized
 from jaxup.project.floor import JAXLIB_AND_PLUGINS
 from jaxup.project.requirements import requirements_files
 from jaxup.project.text import table_at
-from jaxup.verify import declared
-from jaxup.verify.projects import Project
-from jaxup.verify.results import Side
-from jaxup.verify.workspace import Workspace
+from jaxup.runs import requirement_lines
+from jaxup.runs.builds import Build
+from jaxup.runs.copy_store import CopyStore
+from jaxup.runs.outcomes import Side
 
 _TEST_NAMES = ("test", "tests", "testing")
 _SET_BY_THE_RELEASE = ("jax", "libtpu", *JAXLIB_AND_PLUGINS)
@@ -29,7 +29,7 @@ _EXTRA = re.compile(r"""extra\s*==\s*["']([^"']*)["']""")
 _ALWAYS = "python_version >= '3'"
 
 
-class Additions(NamedTuple):
+class ExtraDependencies(NamedTuple):
     """What the user asks for beyond the project's own dependencies."""
 
     extras: Sequence[str] = ()
@@ -39,63 +39,63 @@ class Additions(NamedTuple):
     test_dependencies: bool = True
 
 
-class Needs:
-    """For the tests of `tested`, which is the main project or one downstream of it."""
+class Dependencies:
+    """What to install for the tests of `tested`, which is the main project or one downstream of it."""
 
     def __init__(
-        self, workspace: Workspace, side: Side, main: Path, tested: Path, additions: Additions
+        self, store: CopyStore, side: Side, main: Path, tested: Path, additions: ExtraDependencies
     ) -> None:
-        self._workspace, self._side = workspace, side
-        self._projects: dict[Path, Project] = {}
+        self._store, self._side = store, side
+        self._projects: dict[Path, Build] = {}
         self._done: set[tuple[Path, str]] = set()
         self._lines: list[str] = []
         self.jax_pins: list[Requirement] = []
         """What the projects require of JAX, which gives way to the release under test."""
         self._add(self._project(main), ())
         # A downstream folder in the same repository may be newer than the base.
-        is_there = workspace.tree(tested, side).place_of(tested).is_dir()
+        is_there = store.tree(tested, side).place_of(tested).is_dir()
         self.tested = self._project(tested, side if is_there else "working")
         extras = _chosen(additions.extras, self.tested.metadata.extras, additions)
         self._add(self.tested, extras)
-        groups = declared.groups(self.tested)
+        groups = requirement_lines.groups(self.tested)
         for name in _chosen(additions.groups, groups, additions):
             self._require(self.tested, groups[name])
         if additions.test_dependencies:
             self._require(self.tested, _from_files(self.tested, lambda path, _: _is_for_tests(path)))
         for path in additions.files:
-            self._require(self.tested, declared.from_file(self.tested, Path(path).absolute()))
-        asked = [declared.with_url(line, Path.cwd()) for line in additions.requirements]
-        replaced = set(map(declared.name_in, asked))
-        self._lines = [line for line in self._lines if declared.name_in(line) not in replaced]
+            self._require(self.tested, requirement_lines.from_file(self.tested, Path(path).absolute()))
+        asked = [requirement_lines.with_url(line, Path.cwd()) for line in additions.requirements]
+        replaced = set(map(requirement_lines.name_in, asked))
+        self._lines = [line for line in self._lines if requirement_lines.name_in(line) not in replaced]
         self._require(self.tested, [*asked, "pytest"])
 
     @property
-    def projects(self) -> list[Project]:
+    def projects(self) -> list[Build]:
         """Those that are used from their source, the main one first."""
         return list(self._projects.values())
 
     @property
     def requirements(self) -> list[str]:
         local = {project.metadata.name for project in self.projects}
-        return sorted({line for line in self._lines if declared.name_in(line) not in local})
+        return sorted({line for line in self._lines if requirement_lines.name_in(line) not in local})
 
     @property
     def python(self) -> str:
         return ",".join(sorted({project.metadata.python for project in self.projects} - {""}))
 
-    def _project(self, root: Path, side: Side | None = None) -> Project:
+    def _project(self, root: Path, side: Side | None = None) -> Build:
         if root not in self._projects:
-            self._projects[root] = Project(root, self._workspace.tree(root, side or self._side))
+            self._projects[root] = Build(root, self._store.tree(root, side or self._side))
         return self._projects[root]
 
-    def _add(self, project: Project, extras: Iterable[str]) -> None:
+    def _add(self, project: Build, extras: Iterable[str]) -> None:
         for extra in ("", *map(normalized, extras)):
             if (project.root, extra) not in self._done:
                 self._done.add((project.root, extra))
                 self._require(project, _of_extra(project, extra) if extra else _main_requirements(project))
 
-    def _require(self, project: Project, lines: Iterable[str]) -> None:
-        sources = declared.uv_sources(project)
+    def _require(self, project: Build, lines: Iterable[str]) -> None:
+        sources = requirement_lines.uv_sources(project)
         for line in lines:
             try:
                 requirement = Requirement(line)
@@ -113,7 +113,7 @@ class Needs:
             else:
                 self._lines.append(str(requirement))
 
-    def _local(self, name: str, url: str | None) -> Project | None:
+    def _local(self, name: str, url: str | None) -> Build | None:
         for project in self.projects:
             if project.metadata.name == name:
                 return project
@@ -130,11 +130,15 @@ class Needs:
         return self._project(root)
 
 
-def check_names(additions: Additions, tested: Sequence[Project]) -> None:
+def check_names(additions: ExtraDependencies, tested: Sequence[Build]) -> None:
     """Refuse an extra or a group that none of the projects has."""
     for flag, asked, known in (
         ("--extra", additions.extras, [name for project in tested for name in project.metadata.extras]),
-        ("--group", additions.groups, [name for project in tested for name in declared.groups(project)]),
+        (
+            "--group",
+            additions.groups,
+            [name for project in tested for name in requirement_lines.groups(project)],
+        ),
     ):
         for name in asked:
             if normalized(name) not in known:
@@ -142,29 +146,31 @@ def check_names(additions: Additions, tested: Sequence[Project]) -> None:
                 raise JaxupError(f"{flag} {name}: the project has no such {flag[2:]}; {hint}")
 
 
-def _chosen(asked: Sequence[str], known: Iterable[str], additions: Additions) -> list[str]:
+def _chosen(asked: Sequence[str], known: Iterable[str], additions: ExtraDependencies) -> list[str]:
     wanted = {*map(normalized, asked), *(_TEST_NAMES if additions.test_dependencies else ())}
     return [name for name in known if name in wanted]
 
 
-def _main_requirements(project: Project) -> Iterator[str]:
+def _main_requirements(project: Build) -> Iterator[str]:
     own = [line for line in project.metadata.requirements if not _EXTRA.search(line)]
     if not own:
-        own += declared.from_poetry(project, table_at(project.pyproject, "tool", "poetry", "dependencies"))
+        own += requirement_lines.from_poetry(
+            project, table_at(project.pyproject, "tool", "poetry", "dependencies")
+        )
     yield from own or _from_files(project, lambda path, rank: rank == APPLICATION)
 
 
-def _of_extra(project: Project, extra: str) -> Iterator[str]:
+def _of_extra(project: Build, extra: str) -> Iterator[str]:
     for line in project.metadata.requirements:
         if extra in map(normalized, _EXTRA.findall(line)):
             # The rest of the marker is for uv to judge, once the Python is chosen.
             yield _EXTRA.sub(_ALWAYS, line).removesuffix(f"; {_ALWAYS}").rstrip()
 
 
-def _from_files(project: Project, wanted: Callable[[str, int], bool]) -> Iterator[str]:
+def _from_files(project: Build, wanted: Callable[[str, int], bool]) -> Iterator[str]:
     for path, rank in requirements_files(str(project.folder)):
         if wanted(path, rank):
-            yield from declared.from_file(project, Path(path))
+            yield from requirement_lines.from_file(project, Path(path))
 
 
 def _is_for_tests(path: str) -> bool:

@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from jaxup.errors import JaxupError
-from jaxup.measure.cache import cache_folder
-from jaxup.verify import git
-from jaxup.verify.outcomes import PLUGIN
-from jaxup.verify.runtime import SITES
-from jaxup.verify.tree import Tree
+from jaxup.runs import git
+from jaxup.runs.cache import cache_folder
+from jaxup.runs.outcomes import PLUGIN
+from jaxup.runs.project_copy import ProjectCopy
+from jaxup.runs.project_environment import SITES
 
 _OWN_ENVIRONMENT = (
     "conda",
@@ -45,7 +45,9 @@ def check_command(command: Sequence[str]) -> None:
         raise JaxupError(f"{command[0]} belongs to another environment; write just `{name}`")
 
 
-def variables(python: Path, sites: Sequence[Path], trees: Sequence[Tree], folder: Path) -> dict[str, str]:
+def variables(
+    python: Path, sites: Sequence[Path], trees: Sequence[ProjectCopy], folder: Path
+) -> dict[str, str]:
     found = git.neutral_variables()
     found.pop("PYTHONHOME", None)
     if found.get("PYTHONPATH"):
@@ -62,7 +64,9 @@ def variables(python: Path, sites: Sequence[Path], trees: Sequence[Tree], folder
     }
 
 
-def resolved(command: Sequence[str], trees: Sequence[Tree], folder: Path, search_path: str) -> list[str]:
+def resolved(
+    command: Sequence[str], trees: Sequence[ProjectCopy], folder: Path, search_path: str
+) -> list[str]:
     """The command with the program's full path, and with paths into the user's files leading to the copy."""
     program, *arguments = (_moved(word, trees) for word in command)
     found = shutil.which(folder / program if os.path.dirname(program) else program, path=search_path)
@@ -80,7 +84,7 @@ def resolved(command: Sequence[str], trees: Sequence[Tree], folder: Path, search
     return [str(found), *arguments]
 
 
-def _moved(text: str, trees: Sequence[Tree]) -> str:
+def _moved(text: str, trees: Sequence[ProjectCopy]) -> str:
     copies = {str(tree.top): str(tree.path) for tree in trees}
     tops = "|".join(map(re.escape, sorted(copies, key=len, reverse=True)))
     return re.sub(rf"(?<![\w./-])({tops})(?![\w.-])", lambda match: copies[match[1]], text)

@@ -8,8 +8,8 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from jaxup.verify import git
-from jaxup.verify.sources import Files
+from jaxup.runs import git
+from jaxup.runs.file_lists import Files
 
 _BUILD_SUFFIXES = (
     *("setup.py", ".toml", ".cfg", ".txt", ".in", ".build", ".cmake"),
@@ -17,7 +17,9 @@ _BUILD_SUFFIXES = (
 )
 
 
-class Tree:
+class ProjectCopy:
+    """One repository, or one folder outside git, as copied for the base or the working tree."""
+
     def __init__(self, folder: Path, top: Path, files: Files, revision: str | None) -> None:
         self.top = top
         """The user's folder that it stands for."""

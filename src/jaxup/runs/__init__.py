@@ -1,0 +1,1 @@
+"""Run a project on real releases: environments, copies of the project, commands and test outcomes."""
