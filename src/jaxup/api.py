@@ -11,6 +11,7 @@ import os
 from collections.abc import Iterable
 from typing import TypeAlias
 
+from jaxup import catalog
 from jaxup.engine.run import Options, Run
 from jaxup.errors import JaxupError
 from jaxup.findings import Finding, Fix, Report, Skipped
@@ -34,7 +35,7 @@ def check(
     A bad target, rule or setting raises `JaxupError`. A file that can't be read is listed in `skipped`.
     """
     options = Options(_words(target), _words(select), _words(ignore), _words(exclude))
-    return Run(_paths(paths), options).perform("check")
+    return _run(paths, options).perform("check")
 
 
 def fix(
@@ -49,7 +50,12 @@ def fix(
 ) -> Report:
     """Rewrite the files, and report what is left. With `diff`, write nothing and fill in `Report.diffs`."""
     options = Options(_words(target), _words(select), _words(ignore), _words(exclude), False, unsafe_fixes)
-    return Run(_paths(paths), options).perform("diff" if diff else "write")
+    return _run(paths, options).perform("diff" if diff else "write")
+
+
+def _run(paths: _Path | Iterable[_Path], options: Options) -> Run:
+    catalog.refresh()
+    return Run(_paths(paths), options)
 
 
 def _words(words: _Words) -> list[str]:

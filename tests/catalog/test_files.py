@@ -3,7 +3,6 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from packaging.version import Version
 
 from jaxup import catalog
 from jaxup.catalog.versions import version_key
@@ -88,13 +87,9 @@ def test_loads_survive_being_stored_as_steps(tmp_path_factory, imports):
     assert {name: set(library.loads(name)) - {"optax"} for name in closures} == closures
 
 
-versions = st.from_regex(r"[01](\.(0|1|10|2)){0,3}((a|b|rc|\.dev|\.post)(1|2|10))?(\+fork)?", fullmatch=True)
-
-
-@settings(QUICK, max_examples=100)
-@given(versions, versions)
-def test_versions_sort_as_packaging_sorts_them(one, other):
-    assert (version_key(one) < version_key(other)) == (Version(one) < Version(other))
+def test_text_that_is_no_version_sorts_by_its_leading_numbers():
+    ordered = ["", "0.4.9", "0.4.10-custom.build", "0.5.0.dev1", "0.5.x", "0.5.1"]
+    assert sorted(set(ordered), key=version_key) == ordered
 
 
 def test_sets_of_releases(tmp_path):

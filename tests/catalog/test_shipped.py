@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from jaxup import catalog
+from jaxup.catalog.profiles import PROFILES
 from jaxup.errors import JaxupError
-from jaxup.measure.libraries import LIBRARIES
 
 jax, flax, optax = catalog.open_libraries(catalog.SHIPPED)
 
@@ -23,7 +23,7 @@ def between(first, stop):
 def test_every_library_in_the_table_is_shipped():
     shipped = {one.name: (one.packages, one.releases[0], one.classes) for one in (jax, flax, optax)}
     assert shipped == {
-        name: (how.packages, how.oldest, tuple(how.classes)) for name, how in LIBRARIES.items()
+        name: (profile.packages, profile.oldest, tuple(profile.classes)) for name, profile in PROFILES.items()
     }
     assert catalog.owner("jaxlib") is catalog.library("jax")
     assert catalog.owner("numpy") is None
@@ -32,7 +32,7 @@ def test_every_library_in_the_table_is_shipped():
 
 
 def test_every_runnable_jax_ran():
-    assert jax.ran == jax.matching(LIBRARIES["jax"].runnable)
+    assert jax.ran == jax.matching(PROFILES["jax"].runnable)
 
 
 def test_a_set_of_releases_can_have_holes():
@@ -157,7 +157,7 @@ import sys
 before = set(sys.modules)
 from jaxup import catalog
 jax = catalog.library("jax")
-jax.entry("jax.jit"), jax.since("0.5"), jax.loads("jax"), jax.option("jax_enable_x64")
+jax.entry("jax.jit"), jax.since("0.5.0"), jax.loads("jax"), jax.option("jax_enable_x64")
 print(*set(sys.modules) - before)
 """
     imported = subprocess.check_output([sys.executable, "-c", program], text=True).split()

@@ -1,11 +1,11 @@
 import shutil
+import subprocess
 import sys
-from functools import cache
 from pathlib import Path
 
 import pytest
 
-from jaxup import catalog
+from jaxup import api, catalog
 from jaxup.cli import main
 from jaxup.measure import snapshots
 from jaxup.measure.draft import Draft
@@ -14,8 +14,9 @@ from jaxup.measure.draft import Draft
 @pytest.fixture(autouse=True)
 def data_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("JAXUP_DATA_DIR", str(tmp_path / "data"))
-    # Other tests' caches hold on to the libraries that are open now.
-    monkeypatch.setattr(catalog, "libraries", cache(catalog.libraries.__wrapped__))
+    yield
+    monkeypatch.undo()
+    catalog.refresh()
 
 
 @pytest.fixture
@@ -41,6 +42,20 @@ def test_a_nightly_is_learned_listed_and_forgotten(nightly, capsys):
     assert capsys.readouterr().out.startswith("optax 9.0.dev1 (ran on Python 3.")
     assert main(["learn", "--forget", "optax==9.0.dev1"]) == 0
     assert catalog.library("optax").releases == shipped.releases
+
+
+def test_a_later_check_sees_what_another_process_learned(nightly, tmp_path, monkeypatch):
+    script = tmp_path / "train.py"
+    script.write_text("import optax\noptax.adam(0.1)")
+
+    def broken():
+        return [each.symbol for each in api.check(script, target="optax>=0.2.0").findings]
+
+    assert broken() == []
+    subprocess.run([sys.executable, "-m", "jaxup", "learn", "optax", "--python", sys.executable], check=True)
+    assert broken() == ["optax.adam"]
+    monkeypatch.setenv("JAXUP_DATA_DIR", str(tmp_path / "elsewhere"))
+    assert broken() == []
 
 
 def test_a_damaged_file_can_be_forgotten(capsys):
@@ -80,7 +95,7 @@ def test_learning_the_newest_jax_equals_shipping_it(tmp_path, monkeypatch):
     draft.remove(newest)
     draft.save(without / "jax.tsv")
     monkeypatch.setattr(catalog, "SHIPPED", str(without))
-    catalog.libraries.cache_clear()
+    catalog.refresh()
     assert newest not in catalog.library("jax").releases
 
     assert main(["learn", f"jax=={newest}"]) == 0

@@ -7,8 +7,9 @@ import textwrap
 import pytest
 
 from jaxup import catalog
+from jaxup.catalog.profiles import PROFILES, Profile
 from jaxup.errors import JaxupError
-from jaxup.measure import libraries, snapshots
+from jaxup.measure import snapshots
 from jaxup.measure.draft import Draft
 from jaxup.measure.probe.reading import Reader, find_modules
 
@@ -75,7 +76,8 @@ FILES = {
     "toy/parts/first.py": "",
     "toy/parts/second.py": "",
 }
-RECIPE = libraries.Recipe(
+PROFILE = Profile(
+    name="toy",
     packages=("toy",),
     oldest="1.0",
     optional={"extra": "extra"},
@@ -91,7 +93,7 @@ def site(tmp_path_factory):
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_text(textwrap.dedent(text))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setitem(libraries.LIBRARIES, "toy", RECIPE)
+        patch.setitem(PROFILES, "toy", PROFILE)
         patch.setenv("PYTHONPATH", str(folder))
         yield folder
 

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from textwrap import indent, shorten
 
-from jaxup.measure.libraries import recipe
+from jaxup.catalog.profiles import profile_of
 from jaxup.runs.environments import environment
 from tools.proofs.old_releases import old_python
 from tools.proofs.planning import Proof, Release, Trial
@@ -34,7 +34,9 @@ def _python(release: Release) -> Path:
     """With the packages under which the catalog measured the release."""
     if release.is_old:
         return old_python(*release)
-    return environment(*release, contemporaries=sorted({"scipy", *recipe(release.library).optional})).python
+    return environment(
+        *release, contemporaries=sorted({"scipy", *profile_of(release.library).optional})
+    ).python
 
 
 def faults(proof: Proof, outcomes: Mapping[Trial, Outcome]) -> Iterator[str]:

@@ -2,17 +2,32 @@
 
 from __future__ import annotations
 
+import copyreg
 import os
 import sys
+from contextlib import suppress
 from functools import cache
 
 from jaxup.catalog.releases import Library
 from jaxup.catalog.table import SUFFIX, Table
 from jaxup.errors import JaxupError
 
-__all__ = ["SHIPPED", "Library", "learned_folder", "libraries", "library", "open_libraries", "owner"]
+__all__ = [
+    "SHIPPED",
+    "Library",
+    "cached",
+    "learned_folder",
+    "libraries",
+    "library",
+    "open_libraries",
+    "owner",
+    "refresh",
+]
 
 SHIPPED = os.path.join(os.path.dirname(__file__), "data")
+
+_opened: list[object] = []
+"""The state of the files when `libraries` opened them."""
 
 
 def learned_folder() -> str:
@@ -40,7 +55,29 @@ def open_libraries(*folders: str) -> tuple[Library, ...]:
 
 @cache
 def libraries() -> tuple[Library, ...]:
+    _opened[:] = _state_of_files()
     return open_libraries(SHIPPED, learned_folder())
+
+
+def refresh() -> None:
+    """Open the catalog again if its files have changed. Call it between runs, never during one."""
+    if _opened in ([], _state_of_files()):
+        return
+    # Any cached function may hold sets of releases, whose bits now mean other releases.
+    for name, module in list(sys.modules.items()):
+        if name.startswith("jaxup."):
+            for value in vars(module).values():
+                if isinstance(value, type(libraries)):
+                    value.cache_clear()
+
+
+def _state_of_files() -> list[object]:
+    state: list[object] = [SHIPPED]
+    with suppress(OSError), os.scandir(learned_folder()) as entries:
+        for entry in entries:
+            if entry.name.endswith(SUFFIX):
+                state.append((entry.path, entry.inode(), entry.stat().st_mtime_ns, entry.stat().st_size))
+    return state
 
 
 def library(name: str) -> Library:
@@ -49,6 +86,10 @@ def library(name: str) -> Library:
             return one
     known = ", ".join(one.name for one in libraries())
     raise JaxupError(f"{name!r} is not a library that jaxup knows ({known})")
+
+
+# A library passes between processes by name.
+copyreg.pickle(Library, lambda one: (library, (one.name,)))
 
 
 def owner(package: str) -> Library | None:

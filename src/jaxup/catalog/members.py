@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from jaxup import catalog
 from jaxup.catalog.changes.members import MEMBERS, METHODS
-from jaxup.catalog.classes import ARRAY, VARIABLE
+from jaxup.catalog.classes import WRAPS
 from jaxup.catalog.facts import Entry, Releases
 from jaxup.catalog.release_sets import starting_at
 
@@ -21,8 +21,6 @@ DISTINCTIVE = {
     name: cls for table in (_WRITTEN, _METHODS) for (cls, name), each in table.items() if each.distinctive
 }
 """The class that a member's name gives away."""
-_WRAPS = {ARRAY: "jax.core.ShapedArray", VARIABLE: ARRAY}
-"""A tracer and a variable hand on the members of what they hold, so the measured ones say little."""
 
 
 class History:
@@ -66,7 +64,9 @@ def history(cls: str, name: str, called: bool) -> History | None:
     if library is None or (cls.endswith(".config") and (name.startswith("jax_") or library.option(name))):
         return None
     found = History(library, cls, name, called)
-    if not found.written and cls in _WRAPS and catalog.library("jax").entry(f"{_WRAPS[cls]}.{name}"):
+    # A wrapper hands on the members of what it holds, so its own measured ones say little.
+    holder = catalog.owner(WRAPS[cls].partition(".")[0]) if cls in WRAPS else None
+    if not found.written and holder and holder.entry(f"{WRAPS[cls]}.{name}"):
         found.gone = found.too_new = 0
     return found
 

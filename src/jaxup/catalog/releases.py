@@ -96,11 +96,6 @@ class Library:
     def __repr__(self) -> str:
         return f"<Library {self.name} {self.releases[0]} to {self.releases[-1]}>"
 
-    def __reduce__(self) -> tuple[object, tuple[str]]:
-        from jaxup.catalog import library
-
-        return library, (self.name,)
-
     def entry(self, dotted: str) -> Entry | None:
         """The facts about a name, or None if no release knows it. Aliases of modules are not followed."""
         if dotted in self._entries:
@@ -172,7 +167,10 @@ class Library:
     def since(self, version: str) -> Releases:
         """That release and all later ones. `version` need not be a release."""
         if version not in self._since:
-            index = bisect_left(self.releases, version_key(version), key=version_key)
+            if version in self.releases:  # This spares most runs the import of `packaging`.
+                index = self.releases.index(version)
+            else:
+                index = bisect_left(self.releases, version_key(version), key=version_key)
             self._since[version] = self.all >> index << index
         return self._since[version]
 

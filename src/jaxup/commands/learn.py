@@ -13,14 +13,14 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from jaxup import catalog
+from jaxup.catalog.profiles import PROFILES, profile_of
 from jaxup.errors import JaxupError
 from jaxup.measure import learning, snapshots
-from jaxup.measure.libraries import LIBRARIES, recipe
 from jaxup.measure.probe.records import Snapshot
 from jaxup.runs import uv
 
 _Job = tuple[str, str, Callable[[], Snapshot]]
-"""A library, what is measured, and how."""
+"""A library, what is measured, and profile."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    wanted = [_parse(spec) for spec in arguments.specs or LIBRARIES]
+    wanted = [_parse(spec) for spec in arguments.specs or PROFILES]
     if arguments.list:
         return _list(wanted)
     if arguments.forget:
@@ -55,7 +55,7 @@ def _parse(spec: str) -> Requirement:
     except InvalidRequirement:
         raise JaxupError(f"{spec!r} is not a requirement, such as jax==0.12.2") from None
     requirement.name = canonicalize_name(requirement.name)
-    recipe(requirement.name)
+    profile_of(requirement.name)
     if requirement.url:
         raise JaxupError(f"{spec!r} is not on the index: install it, then use --python")
     return requirement
@@ -104,7 +104,7 @@ def _installed(python: str, wanted: list[Requirement], all_required: bool) -> It
     found = os.path.abspath(found)
     versions = snapshots.installed_versions(found)
     if not versions:
-        raise JaxupError(f"{python}: none of {', '.join(LIBRARIES)} is installed there")
+        raise JaxupError(f"{python}: none of {', '.join(PROFILES)} is installed there")
     for requirement in wanted:
         name, version = requirement.name, versions.get(requirement.name)
         if version and requirement.specifier.contains(version, prereleases=True):

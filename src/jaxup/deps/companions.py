@@ -8,10 +8,10 @@ from typing import NamedTuple
 from packaging.specifiers import SpecifierSet
 
 from jaxup import catalog
+from jaxup.catalog.profiles.jax import JAXLIB_AND_PLUGINS
 from jaxup.catalog.versions import version_key
 from jaxup.deps.installed import Installed, applicable
 from jaxup.project.declarations import normalized
-from jaxup.project.floor import JAXLIB_AND_PLUGINS
 
 _COMPANIONS = ("jaxlib", "numpy", "scipy", "ml-dtypes")
 UNDECLARED_CAPS = (("0.4.26", "numpy<2"), ("0.4.24", "scipy<1.13"))

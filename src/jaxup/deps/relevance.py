@@ -10,9 +10,9 @@ from contextlib import suppress
 from functools import cache
 
 from jaxup import catalog
+from jaxup.catalog.profiles.jax import JAXLIB_AND_PLUGINS
 from jaxup.deps.installed import Package
 from jaxup.errors import JaxupError
-from jaxup.project.floor import JAXLIB_AND_PLUGINS
 from jaxup.source.files import read_file
 
 # Many packages leave JAX undeclared, so that users choose its build. Their outermost files give them away.

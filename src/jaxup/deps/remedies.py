@@ -7,11 +7,11 @@ import shlex
 from collections.abc import Sequence
 
 from jaxup import catalog
+from jaxup.catalog.profiles.jax import JAXLIB_AND_PLUGINS
 from jaxup.deps.audit import Audit
 from jaxup.deps.companions import needs_another_python, upgrades_with
 from jaxup.deps.faults import MISSING_PACKAGE
 from jaxup.deps.wording import Outcome
-from jaxup.project.floor import JAXLIB_AND_PLUGINS
 from jaxup.project.text import read_text, shown
 from jaxup.report.summary import Step
 

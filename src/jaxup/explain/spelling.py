@@ -8,32 +8,15 @@ from collections.abc import Iterator
 from jaxup import catalog
 from jaxup.catalog.facts import Entry
 from jaxup.catalog.lookup import Name, is_private, lookup, lookup_dotted
+from jaxup.catalog.profiles import ALIASES
 
-_USUAL = {
-    "jnp": "jax.numpy",
-    "jsp": "jax.scipy",
-    "jsl": "jax.scipy.linalg",
-    "jr": "jax.random",
-    "jrandom": "jax.random",
-    "jtu": "jax.tree_util",
-    "jex": "jax.extend",
-    "lax": "jax.lax",
-    "tree_util": "jax.tree_util",
-    "hcb": "jax.experimental.host_callback",
-    "pl": "jax.experimental.pallas",
-    "pltpu": "jax.experimental.pallas.tpu",
-    "plgpu": "jax.experimental.pallas.mosaic_gpu",
-    "nn": "flax.linen",
-    "linen": "flax.linen",
-    "nnx": "flax.nnx",
-}
 DOTTED = re.compile(r"(?<![\w.])[A-Za-z_]\w{0,99}(?:\.[A-Za-z_]\w{0,99}){0,11}", re.ASCII)
 
 
 def expanded(written: str) -> str:
     """`jax.numpy.clip` for `jnp.clip`."""
     root, dot, rest = written.partition(".")
-    return _USUAL.get(root, root) + dot + rest
+    return ALIASES.get(root, root) + dot + rest
 
 
 def walked(dotted: str) -> Name | None:

@@ -9,11 +9,11 @@ from functools import partial
 from pathlib import Path
 
 from jaxup import catalog
+from jaxup.catalog.profiles import PROFILES, profile_of
 from jaxup.catalog.table import SUFFIX
 from jaxup.catalog.versions import version_key
 from jaxup.errors import JaxupError
 from jaxup.measure.draft import Draft
-from jaxup.measure.libraries import LIBRARIES, recipe
 from jaxup.measure.snapshots import cached_snapshot, load_snapshot
 from jaxup.runs import uv
 
@@ -21,10 +21,10 @@ _PROBES_AT_ONCE = 2
 
 
 def build(library: str, folder: Path, only_new: bool) -> None:
-    how = recipe(library)
+    profile = profile_of(library)
     path = folder / f"{library}{SUFFIX}"
     draft = Draft(library, path if only_new else None)
-    published = {*uv.releases_from(library, f">={how.oldest}"), *how.yanked}
+    published = {*uv.releases_from(library, f">={profile.oldest}"), *profile.yanked}
     versions = sorted(published.difference(draft.releases), key=version_key)
     pool = ThreadPoolExecutor(_PROBES_AT_ONCE)
     try:
@@ -45,7 +45,7 @@ def main() -> None:
     parser.add_argument("--output", type=Path, default=catalog.SHIPPED, metavar="DIR", help="write there")
     arguments = parser.parse_args()
     try:
-        for library in arguments.libraries or LIBRARIES:
+        for library in arguments.libraries or PROFILES:
             build(library, arguments.output, arguments.new)
     except JaxupError as error:
         sys.exit(f"jaxup: {error}")

@@ -10,10 +10,10 @@ from pathlib import Path
 from jaxup.catalog.aliases import RUNTIME
 from jaxup.catalog.facts import Releases
 from jaxup.catalog.lookup import is_private
+from jaxup.catalog.profiles import profile_of
 from jaxup.catalog.table import END, FORMAT, OBJECT, Table, dotted_name
 from jaxup.catalog.versions import version_key
 from jaxup.measure.interpretation import Fact, facts
-from jaxup.measure.libraries import recipe
 from jaxup.measure.probe.records import Snapshot
 from jaxup.runs.cache import replace_file
 
@@ -22,7 +22,7 @@ class Draft:
     """The facts about some releases of one library. The text does not depend on the order of edits."""
 
     def __init__(self, library: str, start: Path | None = None) -> None:
-        self._recipe = recipe(library)
+        self._profile = profile_of(library)
         self._slots: list[str] = []
         self._ran: Releases = 0
         self._facts: defaultdict[Fact, Releases] = defaultdict(int)
@@ -44,7 +44,7 @@ class Draft:
         bit = 1 << len(self._slots)
         self._slots.append(snapshot["version"])
         self._ran |= bit if snapshot["measured_with"] else 0
-        for fact in facts(snapshot, self._recipe):
+        for fact in facts(snapshot, self._profile):
             self._facts[fact] |= bit
 
     def remove(self, version: str) -> None:
@@ -70,7 +70,7 @@ class Draft:
                     lines[OBJECT + value].append(dotted_name(key))
         for (key, where), codes in flags.items():
             lines[key].append(f"{''.join(sorted(codes))} {where}")
-        listed = map(" ".join, [self._recipe.packages, self._recipe.classes, self.releases])
+        listed = map(" ".join, [self._profile.packages, self._profile.classes, self.releases])
         header = "\t".join([FORMAT, *listed, ranges(self._ran)])
         body = sorted("\t".join([key, *sorted(fields, key=str.swapcase)]) for key, fields in lines.items())
         replace_file(path, "\n".join([header, *body, END, ""]).encode())

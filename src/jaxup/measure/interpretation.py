@@ -9,9 +9,9 @@ from collections.abc import Iterator, Mapping
 from packaging.requirements import Requirement
 
 from jaxup.catalog.facts import Entry, Option
+from jaxup.catalog.profiles import Profile
 from jaxup.catalog.releases import IMPLICIT_NAMES
 from jaxup.catalog.table import ENTRY_CODES, LOADS, LOADS_CODE, OPTION, OPTION_CODES, RELEASE, name_key
-from jaxup.measure.libraries import Recipe
 from jaxup.measure.probe.records import Name, Namespace, Snapshot
 
 Fact = tuple[str, str, str]
@@ -23,28 +23,30 @@ _OPTION = dict(zip(Option._fields, OPTION_CODES, strict=True))
 _INCIDENTAL = IMPLICIT_NAMES | {"__warningregistry__", "__annotations__", "__conditional_annotations__"}
 
 
-def facts(snapshot: Snapshot, how: Recipe) -> Iterator[Fact]:
+def facts(snapshot: Snapshot, profile: Profile) -> Iterator[Fact]:
     modules, classes = snapshot["modules"], snapshot["classes"]
     for dotted, module in modules.items():
         parent, _, short = dotted.rpartition(".")
         yield from _entry(parent, short, _as_module(short, module, modules.get(parent)))
         for name, record in module.get("names", {}).items():
-            stated = _as_member(dotted, name, record, module, how)
-            if dotted in how.classes:
+            stated = _as_member(dotted, name, record, module, profile)
+            if dotted in profile.classes:
                 # `jax.config.x` reads the object, though a module once had the same name.
                 stated.pop("attribute", None)
             yield from _entry(dotted, name, stated)
-    for dotted in how.classes:
+    for dotted in profile.classes:
         parent, _, short = dotted.rpartition(".")
         itself = modules.get(parent, {}).get("names", {}).get(short)
         if itself is not None and not itself.get("missing"):
-            unlisted = dotted not in classes or dotted in how.open_classes or classes[dotted].get("opaque")
+            unlisted = (
+                dotted not in classes or dotted in profile.open_classes or classes[dotted].get("opaque")
+            )
             yield from _entry(parent, short, {"opaque": unlisted})
         for name, record in classes.get(dotted, {}).get("names", {}).items():
             yield from _entry(dotted, name, _as_value(record))
     yield from _loads(modules)
     yield from _options(snapshot)
-    yield from _requires(snapshot, how)
+    yield from _requires(snapshot, profile)
 
 
 def _entry(parent: str, name: str, stated: Mapping[str, object]) -> Iterator[Fact]:
@@ -87,7 +89,9 @@ def _as_value(record: Name) -> dict[str, object]:
     }
 
 
-def _as_member(parent: str, name: str, record: Name, module: Namespace, how: Recipe) -> dict[str, object]:
+def _as_member(
+    parent: str, name: str, record: Name, module: Namespace, profile: Profile
+) -> dict[str, object]:
     stated = _as_value(record)
     if record.get("missing"):
         return stated
@@ -95,7 +99,7 @@ def _as_member(parent: str, name: str, record: Name, module: Namespace, how: Rec
     public = not name.startswith("_") and not record.get("served")
     alias = record.get("module")
     own_submodule = alias == f"{parent}.{name}"
-    leaked = not listed and not own_submodule and _is_leaked(record, module, how)
+    leaked = not listed and not own_submodule and _is_leaked(record, module, profile)
     return {
         **stated,
         "from_import": True,
@@ -106,7 +110,7 @@ def _as_member(parent: str, name: str, record: Name, module: Namespace, how: Rec
     }
 
 
-def _is_leaked(record: Name, module: Namespace, how: Recipe) -> bool:
+def _is_leaked(record: Name, module: Namespace, profile: Profile) -> bool:
     """A module, or another project's object, that is imported only to be used. In doubt, it is not."""
     origin = record.get("imported", "").partition(".")[0]
     if not origin:
@@ -116,10 +120,10 @@ def _is_leaked(record: Name, module: Namespace, how: Recipe) -> bool:
     used = record.get("used", False)
     if alias := record.get("module"):
         # `import jax.lib` binds `jax`; a package imports the library's other modules to offer them.
-        if alias.partition(".")[0] not in how.packages or "." not in alias:
+        if alias.partition(".")[0] not in profile.packages or "." not in alias:
             return used or "." not in alias
         return used and not module.get("package")
-    return used and origin not in how.packages
+    return used and origin not in profile.packages
 
 
 def _loads(modules: Mapping[str, Namespace]) -> Iterator[Fact]:
@@ -156,7 +160,7 @@ def _options(snapshot: Snapshot) -> Iterator[Fact]:
         yield from ((key, _OPTION["choices"], choice) for choice in option.get("choices", ()) if choice)
 
 
-def _requires(snapshot: Snapshot, how: Recipe) -> Iterator[Fact]:
+def _requires(snapshot: Snapshot, profile: Profile) -> Iterator[Fact]:
     key = RELEASE + snapshot["version"]
     if snapshot["python"]:
         yield key, "P", snapshot["python"]
@@ -164,6 +168,6 @@ def _requires(snapshot: Snapshot, how: Recipe) -> Iterator[Fact]:
         extra = re.search(r"extra == ['\"]([^'\"]+)", line)
         if not extra:
             yield key, "R", str(Requirement(line))
-        elif (name := extra[1].replace("_", "-")) in how.extras:
+        elif (name := extra[1].replace("_", "-")) in profile.extras:
             yield key, "X", f"{name} {Requirement(line.partition(';')[0])}"
     yield from ((key, "W", f"{name} {version}") for name, version in snapshot["measured_with"].items())

@@ -26,7 +26,7 @@ def remember(library: str, snapshot: Snapshot) -> None:
         draft = Draft(library, path)
         draft.add(snapshot)
         draft.save(path)
-    catalog.libraries.cache_clear()
+    catalog.refresh()
 
 
 def forget_releases(library: str, versions: Collection[str]) -> None:
@@ -39,7 +39,7 @@ def forget_releases(library: str, versions: Collection[str]) -> None:
             draft.save(path)
         else:
             forget_library(library)
-    catalog.libraries.cache_clear()
+    catalog.refresh()
 
 
 def forget_library(library: str) -> bool:
@@ -51,7 +51,7 @@ def forget_library(library: str) -> bool:
         return False
     except OSError as error:
         raise JaxupError(f"{path}: cannot delete it: {error.strerror}") from None
-    catalog.libraries.cache_clear()
+    catalog.refresh()
     return True
 
 

@@ -16,9 +16,9 @@ from typing import Any
 
 from packaging.specifiers import SpecifierSet
 
+from jaxup.catalog.profiles import PROFILES, profile_of
 from jaxup.errors import JaxupError
 from jaxup.measure import probe
-from jaxup.measure.libraries import LIBRARIES, NEVER_IMPORTED, recipe
 from jaxup.measure.probe import records
 from jaxup.measure.probe.main import DOES_NOT_IMPORT, declared
 from jaxup.measure.probe.reading import Reader, find_modules
@@ -28,6 +28,17 @@ from jaxup.runs.cache import cache_folder, digest, replace_file
 from jaxup.runs.environments import environment
 
 # Loads the probe by its path: putting jaxup's own site-packages on `sys.path` would change the subject.
+NEVER_IMPORTED = (
+    "*_test",
+    "*.tests.*",
+    "*.examples.*",
+    "*.ideas.*",
+    "*.scripts.*",
+    "*.__main__",
+    "*_gen",
+    "*.setup",
+)
+"""Tests and scripts, which act when imported, and generated bindings. They are recorded as opaque."""
 _START = """
 import importlib.util, sys
 spec = importlib.util.spec_from_file_location("jaxup_probe", sys.argv.pop())
@@ -55,10 +66,10 @@ def load_snapshot(path: Path) -> Snapshot:
 
 
 def _measure(library: str, version: str) -> Snapshot:
-    how = recipe(library)
-    if not SpecifierSet(how.runnable).contains(version, prereleases=True):
+    profile = profile_of(library)
+    if not SpecifierSet(profile.runnable).contains(version, prereleases=True):
         return read(library, version)
-    installed = environment(library, version, contemporaries=sorted({"scipy", *how.optional}))
+    installed = environment(library, version, contemporaries=sorted({"scipy", *profile.optional}))
     try:
         return run_probe(library, str(installed.python), own=True)
     except DoesNotImport:
@@ -66,20 +77,20 @@ def _measure(library: str, version: str) -> Snapshot:
 
 
 def _watched() -> list[str]:
-    return [package for one in LIBRARIES.values() for package in one.packages]
+    return [package for one in PROFILES.values() for package in one.packages]
 
 
 def _request(library: str) -> Request:
-    how = recipe(library)
+    profile = profile_of(library)
     return {
         "library": library,
-        "packages": list(how.packages),
+        "packages": list(profile.packages),
         "watched": _watched(),
-        "optional": dict(how.optional),
+        "optional": dict(profile.optional),
         "unsafe": list(NEVER_IMPORTED),
-        "setup": how.setup,
-        "classes": dict(how.classes),
-        "config": how.config,
+        "setup": profile.setup,
+        "classes": dict(profile.classes),
+        "config": profile.config,
     }
 
 
@@ -91,7 +102,7 @@ def run_probe(library: str, python: str, *, own: bool = False) -> Snapshot:
 
 def installed_versions(python: str) -> dict[str, str]:
     """The version of each known library that an interpreter has."""
-    versions: dict[str, str] = _ask(python, "versions", list(LIBRARIES), own=False)
+    versions: dict[str, str] = _ask(python, "versions", list(PROFILES), own=False)
     return versions
 
 
@@ -130,7 +141,7 @@ def read(library: str, version: str) -> Snapshot:
     published = uv.locate(f"{library}=={version}")
     if published is None:
         raise JaxupError(f"the package index has no {library} {version}")
-    packages = recipe(library).packages
+    packages = profile_of(library).packages
     with tempfile.TemporaryDirectory() as scratch:
         root = _unpack(published.url, Path(scratch))
         described = declared(metadata.PathDistribution(next(root.glob("*.*-info"))))

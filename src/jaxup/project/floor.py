@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from jaxup import catalog
+from jaxup.catalog.profiles import profile_of
 from jaxup.catalog.versions import version_key
 from jaxup.project import specifiers
 from jaxup.project.declarations import PACKAGE, Declared, Group, Manifest
@@ -17,9 +18,6 @@ from jaxup.project.requirements import declared_requirements
 from jaxup.project.specifiers import Dialect, Term
 from jaxup.project.text import encode_like, read_bytes, read_text, shown, table_at
 from jaxup.project.toml_strings import parse_placed, placed_strings
-
-JAXLIB_AND_PLUGINS = ("jaxlib", *(f"jax-cuda{n}-{part}" for n in (11, 12, 13) for part in ("plugin", "pjrt")))
-"""These share one version."""
 
 
 class Change(NamedTuple):
@@ -41,8 +39,8 @@ def raise_floors(project: Project, floors: Mapping[str, str]) -> Raised:
     notes: list[str] = []
     for library, floor in floors.items():
         wanted = {library: floor}
-        if library == "jax":
-            wanted |= dict.fromkeys(JAXLIB_AND_PLUGINS, _jaxlib_for(floor))
+        if companions := profile_of(library).companions:
+            wanted |= dict.fromkeys(companions, _companion_version(library, floor, companions[0]))
         owner, declared = _declarations(project, list(wanted))
         own = [each for each in declared if each.name == library]
         if not own:
@@ -57,12 +55,12 @@ def raise_floors(project: Project, floors: Mapping[str, str]) -> Raised:
     return Raised([_change(path, spans) for path, spans in edits.items()], list(dict.fromkeys(notes)))
 
 
-def _jaxlib_for(jax: str) -> str:
-    """The jaxlib that it ran with, else the newest that its metadata names: not always its own number."""
-    requires = catalog.library("jax").requires(jax)
+def _companion_version(library: str, release: str, companion: str) -> str:
+    """The one that the release ran with, else the newest that it requires: not always its own number."""
+    requires = catalog.library(library).requires(release)
     lines = [*requires.requirements, *(line for extra in requires.extras.values() for line in extra)]
-    named = [v for line in lines if line.startswith("jaxlib") for v in re.findall(r"=\s*(\d[\d.]*)", line)]
-    return requires.measured_with.get("jaxlib") or max(named, key=version_key, default=jax)
+    named = [v for line in lines if line.startswith(companion) for v in re.findall(r"=\s*(\d[\d.]*)", line)]
+    return requires.measured_with.get(companion) or max(named, key=version_key, default=release)
 
 
 def _declarations(inner: Project, names: Sequence[str]) -> tuple[Project, list[Declared]]:

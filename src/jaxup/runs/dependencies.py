@@ -13,9 +13,9 @@ from urllib.request import url2pathname
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import SpecifierSet
 
+from jaxup.catalog.profiles.jax import JAXLIB_AND_PLUGINS
 from jaxup.errors import JaxupError, near_miss
 from jaxup.project.declarations import APPLICATION, normalized
-from jaxup.project.floor import JAXLIB_AND_PLUGINS
 from jaxup.project.requirements import requirements_files
 from jaxup.project.text import table_at
 from jaxup.runs import requirement_lines

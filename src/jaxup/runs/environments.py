@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from packaging.version import InvalidVersion, Version
 
+from jaxup.catalog.profiles import profile_of
 from jaxup.errors import JaxupError
-from jaxup.measure.libraries import recipe
 from jaxup.runs import uv
 from jaxup.runs.cache import cache_folder, digest, locked
 from jaxup.runs.resolution import pins
@@ -63,7 +63,7 @@ def environment(
     force_release: keep the release whatever `requirements` ask, and let them have a later NumPy.
     key: anything else that the contents depend on, such as the hash of a `pyproject.toml`.
     """
-    recipe(library)
+    profile_of(library)
     try:
         version = str(Version(version))
     except InvalidVersion:

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from packaging.specifiers import SpecifierSet
 
 from jaxup import catalog
+from jaxup.catalog.profiles import profile_of
 from jaxup.errors import JaxupError
-from jaxup.measure.libraries import recipe
 from jaxup.runs import uv
 
 OLDEST_RUNNABLE_JAX = "0.4.13"
@@ -57,7 +57,7 @@ def _measured_with(library: str, version: str) -> dict[str, str]:
 def _jax_for(library: str, version: str, date: datetime | None) -> str:
     if date is None:
         return _measured_with(library, version).get("jax", catalog.library("jax").releases[-1])
-    found = uv.locate("jax" + recipe("jax").runnable, f"--exclude-newer={date.isoformat()}")
+    found = uv.locate("jax" + profile_of("jax").runnable, f"--exclude-newer={date.isoformat()}")
     return found.version if found else OLDEST_RUNNABLE_JAX
 
 
@@ -108,7 +108,7 @@ def pins(
     jax_date = date if library == "jax" else _uploaded("jax", jax)
     date = max(date, jax_date) if date and jax_date else None
     core = [f"jax[cpu]=={jax}"]
-    if jax in recipe("jax").yanked:
+    if jax in profile_of("jax").yanked:
         # Only a direct pin admits a yanked jaxlib.
         core.append(f"jaxlib=={jax}")
     if date is None:

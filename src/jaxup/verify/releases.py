@@ -8,8 +8,8 @@ from packaging.specifiers import SpecifierSet
 from packaging.version import InvalidVersion, Version
 
 from jaxup import catalog
+from jaxup.catalog.profiles import profile_of
 from jaxup.errors import JaxupError
-from jaxup.measure.libraries import recipe
 from jaxup.project.target import Target
 
 
@@ -36,7 +36,7 @@ def runnable(target: Target | None = None) -> list[str]:
     found = [release for release in releases if _has_jaxlib(release)]
     if not found:
         raise JaxupError(f"no jaxlib wheel is published for the target; try --jax {_nearest(releases[-1])}")
-    return [release for release in found if release not in recipe("jax").yanked] or found
+    return [release for release in found if release not in profile_of("jax").yanked] or found
 
 
 def span(first: str, last: str, releases: Sequence[str]) -> list[str]:
@@ -45,7 +45,7 @@ def span(first: str, last: str, releases: Sequence[str]) -> list[str]:
 
 
 def _has_jaxlib(release: str) -> bool:
-    return SpecifierSet(recipe("jax").runnable).contains(release, prereleases=True)
+    return SpecifierSet(profile_of("jax").runnable).contains(release, prereleases=True)
 
 
 def _nearest(release: str) -> str:

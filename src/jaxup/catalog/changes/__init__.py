@@ -7,25 +7,20 @@ from functools import cache
 from importlib import import_module
 
 from jaxup.catalog.changes.kinds import Change
+from jaxup.catalog.profiles import PROFILES
 
-TABLES = {
-    "sharded": ("jax.experimental.shard_map.shard_map", "jax.experimental.pjit.pjit"),
-    "arrays": ("jax.numpy.", "jax.scipy.", "jax.nn.", "jax.lax."),
-    "keys": ("jax.random.", "jax.prng", "jax.extend.random."),
-    "devices": ("jax.",),
-    "experimental": ("jax.experimental.",),
-    "pallas": ("jax.experimental.pallas.",),
-    "internals": ("jax.core", "jax.interpreters", "jax.extend.", "jax.util", "jax.abstract_", "jax.linear_"),
-    "runtime": ("jax.lib.", "jaxlib."),
-    "early": ("jax",),
-    "flax_names": ("flax.",),
-    "optax_names": ("optax.",),
-    "spellings": ("jax.host_", "flax.experimental.nnx"),
-    "trees": ("jax.tree", "jax._src.tree_util"),
-}
-"""Each table, and how its old names begin. It is loaded only when such a name is looked up."""
-LEGACY_TABLES = ("spellings", "trees")
+
+def _merged(tables: Iterable[Mapping[str, tuple[str, ...]]]) -> dict[str, tuple[str, ...]]:
+    prefixes: dict[str, tuple[str, ...]] = {}
+    for each in tables:
+        prefixes |= {table: prefixes.get(table, ()) + starts for table, starts in each.items()}
+    return prefixes
+
+
+LEGACY_TABLES = _merged(profile.legacy_tables for profile in PROFILES.values())
 """Those with `legacy` moves. Every name in a file is looked up there, so the others need not load."""
+TABLES = _merged(profile.name_tables for profile in PROFILES.values()) | LEGACY_TABLES
+"""Each table, and how its old names begin. It is loaded only when such a name is looked up."""
 
 
 def changes_for(dotted: str, tables: Iterable[str] = TABLES) -> Sequence[Change]:

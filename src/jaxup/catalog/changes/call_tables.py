@@ -7,8 +7,8 @@ from functools import cache
 from importlib import import_module
 
 from jaxup.catalog.changes.call_kinds import CallChange
+from jaxup.catalog.profiles import PROFILES
 
-CALL_TABLES = {"jax": "jax_calls", "flax": "flax_calls", "optax": "optax_calls"}
 REPLACED = frozenset({"flax.nnx.VariableState"})
 """Names that came to stand for something else. The `behaviour` rule explains their calls."""
 KEEP_OLD_POSITIONS = (".ClosedJaxpr",)
@@ -17,5 +17,5 @@ KEEP_OLD_POSITIONS = (".ClosedJaxpr",)
 
 @cache
 def call_changes(library: str) -> Sequence[CallChange]:
-    table = CALL_TABLES.get(library)
+    table = PROFILES[library].call_table if library in PROFILES else ""
     return import_module(f"{__package__}.{table}").CALL_CHANGES if table else ()

@@ -61,7 +61,7 @@ class Snapshot(TypedDict):
 
 
 class Request(TypedDict):
-    """What to measure; see `jaxup.measure.libraries.Recipe`."""
+    """What to measure; see `jaxup.catalog.profiles.Profile`."""
 
     library: str
     packages: list[str]

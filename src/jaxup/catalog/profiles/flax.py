@@ -1,0 +1,101 @@
+"""The profile of Flax."""
+
+from __future__ import annotations
+
+from jaxup.catalog.profiles.jax import ARRAY
+from jaxup.catalog.profiles.profile import ClassFacts, Profile, same_for
+
+LINEN_MODULE = "flax.linen.Module"
+LINEN_VARIABLES = "flax.linen.Module.init()"
+NNX_MODULE = "flax.nnx.Module"
+VARIABLE = "flax.nnx.Variable"
+STATE = "flax.nnx.State"
+STATE_ITEM = "flax.nnx.State[]"
+"""A variable, or a nested state."""
+OPTIMIZER = "flax.nnx.Optimizer"
+EARLY_STOPPING = "flax.training.early_stopping.EarlyStopping"
+LAYER_VARIABLES = frozenset({"kernel", "bias", "scale", "embedding", "mean", "var"})
+"""The attributes in which NNX's own layers keep variables."""
+
+_LAYERS = (
+    "Module Conv ConvTranspose Embed Einsum BatchNorm LayerNorm RMSNorm GroupNorm InstanceNorm Sequential "
+    "MultiHeadAttention LSTMCell OptimizedLSTMCell GRUCell SimpleCell RNN Bidirectional PReLU"
+)
+
+_CLASS_FACTS = ClassFacts(
+    other_names={
+        **same_for("flax.typing", "Array PRNGKey", ARRAY),
+        **same_for("flax.nnx", "Param BatchStat Cache Intermediate LoRAParam VariableState", VARIABLE),
+        **same_for("flax.nnx", f"{_LAYERS} Linear LinearGeneral LoRA LoRALinear", NNX_MODULE),
+        **same_for(
+            "flax.linen", f"{_LAYERS} Dense DenseGeneral MultiHeadDotProductAttention Dropout", LINEN_MODULE
+        ),
+        "flax.core.frozen_dict.FrozenDict": "flax.core.FrozenDict",
+        EARLY_STOPPING: EARLY_STOPPING,
+    },
+    function_results=same_for("flax.nnx", "state variables", STATE),
+    method_results={
+        **same_for(LINEN_MODULE, "init lazy_init", LINEN_VARIABLES),
+        f"{VARIABLE}.to_state": VARIABLE,
+        f"{VARIABLE}.replace": VARIABLE,
+    },
+    items={STATE: STATE_ITEM, STATE_ITEM: STATE_ITEM},
+    keeps_class=("flax.nnx.clone",),
+    wraps={VARIABLE: ARRAY},
+)
+
+_SETUP = """
+import flax, jax, jax.numpy as jnp, optax
+from flax import linen
+from flax import nnx
+from flax.training import train_state
+class Layer(linen.Module):
+    pass
+class Model(nnx.Module):
+    pass
+model = nnx.Linear(1, 1, rngs=nnx.Rngs(0))
+array = jnp.ones(2)
+"""
+
+
+PROFILE = Profile(
+    name="flax",
+    packages=("flax",),
+    oldest="0.5.0",
+    aliases={"nn": "flax.linen", "linen": "flax.linen", "nnx": "flax.nnx"},
+    class_facts=_CLASS_FACTS,
+    name_tables={"flax_names": ("flax.",)},
+    legacy_tables={"spellings": ("flax.experimental.nnx",)},
+    call_table="flax_calls",
+    yanked=("0.7.1", "0.7.3"),
+    optional={"pyyaml": "yaml"},
+    setup=_SETUP,
+    classes={
+        "flax.config": ["flax.config"],
+        "flax.core.FrozenDict": ["flax.core.FrozenDict()"],
+        "flax.linen.Module": ["Layer().bind({})"],
+        "flax.nnx.Module": ["Model()"],
+        "flax.nnx.Optimizer": [
+            "nnx.Optimizer(model, optax.sgd(0.1), wrt=nnx.Param)",
+            "nnx.Optimizer(model, optax.sgd(0.1))",
+        ],
+        "flax.nnx.Param": ["nnx.Param(array)"],
+        "flax.nnx.Rngs": ["nnx.Rngs()"],
+        "flax.nnx.State": ["nnx.State({})"],
+        "flax.nnx.Variable": ["nnx.Variable(array)"],
+        "flax.nnx.VariableState": ["nnx.state(model)['bias']"],
+        "flax.training.train_state.TrainState": [
+            "train_state.TrainState.create(apply_fn=None, params={}, tx=optax.sgd(0.1))"
+        ],
+    },
+    open_classes=(
+        "flax.linen.Module",
+        "flax.nnx.Module",
+        "flax.nnx.Param",
+        "flax.nnx.Rngs",
+        "flax.nnx.State",
+        "flax.nnx.Variable",
+        "flax.nnx.VariableState",
+    ),
+    config="flax.config",
+)
