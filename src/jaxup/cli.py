@@ -65,7 +65,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except (JaxupError, OSError) as error:
-        from jaxup.report.terminal import tell
+        from jaxup.report.console import tell
 
         tell(str(error))
         return 2

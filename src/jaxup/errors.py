@@ -10,6 +10,9 @@ class Skipped(NamedTuple):
     path: str
     reason: str
 
+    def __str__(self) -> str:
+        return f"{self.path}: {self.reason}"
+
 
 class JaxupError(Exception):
     """jaxup could not do something; the message is one line that names the input and the cause."""

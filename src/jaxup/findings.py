@@ -41,10 +41,34 @@ class Finding(NamedTuple):
     fix: Fix | None = None
     floor: str | None = None
     """The lowest floor of `library` that would allow a fix, where the target allows none."""
+    advice: str = ""
+    """The end of `message`, which says what to do."""
+
+    @property
+    def summary(self) -> str:
+        """The message without its advice."""
+        return self.message.removesuffix(f"; {self.advice}")
+
+    @property
+    def location(self) -> str:
+        """`path:line:column`, with the cell in a notebook."""
+        cell = "" if self.cell is None else f":cell {self.cell}"
+        return f"{self.path}{cell}:{self.line}:{self.column}"
+
+    @property
+    def has_safe_fix(self) -> bool:
+        return self.fix is not None and self.fix.safety == "safe"
+
+    @property
+    def offer(self) -> tuple[str, str] | None:
+        """A label for the kind of fix that there is, and what the fix does or needs."""
+        if self.fix:
+            return "fix" if self.has_safe_fix else "unsafe fix", self.fix.description
+        return ("fix needs", f"`{self.library}>={self.floor}`") if self.floor else None
 
 
 class Report(NamedTuple):
-    """The outcome of a run. After `fix`, `findings` holds what is left and `fixed` what was mended."""
+    """The outcome of a run. After `fix`, `findings` holds what is left and `fixed` what was fixed."""
 
     targets: Sequence[Target]
     findings: Sequence[Finding]

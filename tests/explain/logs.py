@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 
 from jaxup.explain.log import explain_log
-from jaxup.explain.log_output import log_json
+from jaxup.explain.log_report import log_json
 
 DATA = Path(__file__).parents[1] / "data"
 LAYOUTS = DATA / "explain" / "layouts"

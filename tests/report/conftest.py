@@ -1,6 +1,7 @@
 import pytest
 
-from jaxup.report.output import Command, print_report
+from jaxup.report.check import Command
+from jaxup.report.output import print_report
 
 CHECK = Command("check")
 

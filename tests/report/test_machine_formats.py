@@ -84,7 +84,8 @@ def test_sarif(printed):
 
 def test_markdown(printed):
     html = MARKDOWN.render(printed(MIXED, "markdown").out)
-    assert html.count("<table>") == 4
+    assert html.count("<table>") == 3
+    assert "<h3>Not covered</h3>" in html
     assert "<td><code>a b,c.py:3:9</code></td>" in html
     assert "<td>write <code>jax.tree.map</code></td>" in html
     assert "a b,c.py" not in printed(MIXED, "markdown", statistics=True).out

@@ -9,9 +9,10 @@ from report.reports import SAFE, UNSAFE, finding, report, target
 
 from jaxup import catalog
 from jaxup.findings import Skipped
+from jaxup.report.check import Command
+from jaxup.report.console import write
 from jaxup.report.excerpt import WIDTH, excerpt
-from jaxup.report.output import FORMATS, Command, print_report
-from jaxup.report.terminal import write
+from jaxup.report.output import FORMATS, print_report
 
 FULL = """\
 Fails at import (1) -----------------------------------------------------
@@ -30,8 +31,8 @@ model.py:3:9: error[removed] `jax.tree_map` is gone
 
 Summary -----------------------------------------------------------------
 
-  1  jax.tree_map  error    removed  1 safe fix
-  1  jax.util      error    removed
+  1  jax.tree_map  error  removed  1 safe fix
+  1  jax.util      error  removed
 
 Target: jax 0.5.3 to 0.6.1 (--target)
 Found 2 errors in 2 files (2 files checked).

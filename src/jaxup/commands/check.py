@@ -7,7 +7,8 @@ import argparse
 from jaxup.commands import shared
 from jaxup.engine.run import Run
 from jaxup.errors import JaxupError
-from jaxup.report.output import Command, print_report
+from jaxup.report.check import Command
+from jaxup.report.output import print_report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -4,20 +4,18 @@ from __future__ import annotations
 
 import argparse
 import os
-import sys
 
 from jaxup.commands import shared
-from jaxup.deps import output
+from jaxup.deps import report
 from jaxup.deps.audit import Audit
 from jaxup.deps.choice import choose
 from jaxup.deps.companions import mismatches
 from jaxup.deps.installed import Installed
-from jaxup.deps.wording import Outcome
+from jaxup.deps.result import AuditResult
 from jaxup.errors import JaxupError
 from jaxup.project.environment import find_environment
 from jaxup.project.workspace import Workspace
-from jaxup.report.output import print_skipped
-from jaxup.report.terminal import style_for, write
+from jaxup.report.output import print_document
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -64,15 +62,10 @@ def run(arguments: argparse.Namespace) -> int:
         suggestion = suggest(audit)
     again = shared.target_words(arguments)
     again += ["--python", arguments.python] * bool(arguments.python) + arguments.paths
-    outcome = Outcome(audit, mismatches(installed), suggestion, skipped + audit.skipped, again)
-    formats = {
-        "full": lambda: output.full(outcome, style_for(sys.stdout)),
-        "concise": lambda: output.concise(outcome, style_for(sys.stdout)),
-        "json": lambda: output.as_json(outcome),
-        "markdown": lambda: output.as_markdown(outcome),
-    }
-    write(formats[arguments.output_format]())
-    print_skipped(outcome.skipped)
+    result = AuditResult(audit, mismatches(installed), suggestion, skipped + audit.skipped, again)
+    print_document(
+        report.document(result, arguments.output_format), report.as_json(result), arguments.output_format
+    )
     has_fault = any(each.verdict in ("broken", arguments.fail_on) for each in audit.judged)
-    is_unclean = has_fault or outcome.mismatches or outcome.notices
-    return 2 if outcome.skipped else int(bool(is_unclean) and not arguments.exit_zero)
+    is_unclean = has_fault or result.mismatches or result.notices
+    return 2 if result.skipped else int(bool(is_unclean) and not arguments.exit_zero)

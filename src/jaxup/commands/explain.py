@@ -12,13 +12,13 @@ from typing import BinaryIO
 from jaxup import rules
 from jaxup.errors import JaxupError
 from jaxup.explain.history import history_of, near_misses
-from jaxup.explain.history_output import history_json, history_sheet, unknown_sheet
+from jaxup.explain.history_report import history_document, history_json, unknown_document
 from jaxup.explain.log import explain_log
-from jaxup.explain.log_output import log_json, log_sheet
+from jaxup.explain.log_report import log_document, log_json
 from jaxup.explain.rule_pages import page_of
-from jaxup.explain.sheet import Sheet, as_markdown, for_terminal
-from jaxup.report.as_json import json_text
-from jaxup.report.terminal import printable, style_for, write
+from jaxup.report import as_json
+from jaxup.report.console import printable, write
+from jaxup.report.output import print_document
 
 _NAME = re.compile(r"([\w-]{1,100}(?:\.\w{1,100}){0,11})(?:\(\))?", re.ASCII)
 _LOG_SUFFIXES = (".log", ".txt", ".out", ".err", ".json", ".jsonl", ".ipynb", ".gz", ".py")
@@ -39,7 +39,7 @@ def run(arguments: argparse.Namespace) -> int:
     if subject in rules.NAMES:
         page = page_of(subject)
         body = {"causes": [], "rule": {"name": subject, "page": page}}
-        write(json_text(body) if output_format == "json" else f"# {subject}\n\n{page}\n")
+        write(as_json.render(body) if output_format == "json" else f"# {subject}\n\n{page}\n")
         return 0
     if subject == "-":
         return _log(sys.stdin.buffer, "standard input", output_format)
@@ -47,11 +47,13 @@ def run(arguments: argparse.Namespace) -> int:
     if not is_file and (name := _NAME.fullmatch(subject)):
         history = history_of(name[1])
         if history:
-            _show(history_sheet(history, style_for(sys.stdout)), history_json(history), output_format)
+            print_document(history_document(history), history_json(history), output_format)
             return 0
         if not subject.endswith(_LOG_SUFFIXES) and not os.path.isdir(subject):
             near = near_misses(name[1])
-            _show(unknown_sheet(subject, near), {"causes": [], "did_you_mean": near}, output_format)
+            print_document(
+                unknown_document(subject, near), {"causes": [], "did_you_mean": near}, output_format
+            )
             return 1
     if not is_file and " " in subject and not subject.endswith(_LOG_SUFFIXES):
         return _log(io.BytesIO(os.fsencode(subject)), "the argument", output_format)
@@ -69,14 +71,5 @@ def _log(log: BinaryIO, origin: str, output_format: str) -> int:
         found = explain_log(log)
     except JaxupError as error:
         raise JaxupError(f"{printable(origin)}: {error}") from None
-    _show(log_sheet(found), log_json(found), output_format)
+    print_document(log_document(found), log_json(found), output_format)
     return 0 if found.causes else 1
-
-
-def _show(sheet: Sheet, body: dict[str, object], output_format: str) -> None:
-    if output_format == "json":
-        write(json_text(body))
-    else:
-        write(
-            as_markdown(sheet) if output_format == "markdown" else for_terminal(sheet, style_for(sys.stdout))
-        )

@@ -12,8 +12,9 @@ from jaxup.engine.run import Action, Run
 from jaxup.errors import JaxupError
 from jaxup.findings import Report, Skipped
 from jaxup.project.formatter import command_words, formattable, formatter_of, run_formatter
-from jaxup.report.output import Command, print_report
-from jaxup.report.terminal import tell
+from jaxup.report.check import Command
+from jaxup.report.console import tell
+from jaxup.report.output import print_report
 from jaxup.source.diff import unified_diff
 
 

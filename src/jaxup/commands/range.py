@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import argparse
-import sys
 
 from jaxup.commands import shared
 from jaxup.engine.run import Options
-from jaxup.range import output, wording
+from jaxup.range import report
 from jaxup.range.ranges import survey
-from jaxup.report.output import print_skipped
-from jaxup.report.terminal import style_for, write
+from jaxup.report.output import print_document
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,13 +22,8 @@ def run(arguments: argparse.Namespace) -> int:
     found = survey(arguments.paths, options)
     again = shared.target_words(arguments)
     again += ["--exclude", ",".join(arguments.exclude)] * bool(arguments.exclude) + arguments.paths
-    formats = {
-        "full": lambda: output.full(found, again, style_for(sys.stdout)),
-        "concise": lambda: output.concise(found, style_for(sys.stdout)),
-        "json": lambda: output.as_json(found),
-        "markdown": lambda: output.as_markdown(found, again),
-    }
-    write(formats[arguments.output_format]())
-    print_skipped(found.skipped)
-    has_fault = any(gap.is_fault for each in found.ranges for gap in wording.gaps_of(each))
+    print_document(
+        report.document(found, again, arguments.output_format), report.as_json(found), arguments.output_format
+    )
+    has_fault = any(gap.is_fault for each in found.ranges for gap in each.gaps)
     return 2 if found.skipped else int(bool(has_fault or found.notices) and not arguments.exit_zero)

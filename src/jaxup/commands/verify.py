@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import argparse
 import shlex
-import sys
 
 from jaxup.commands.shared import add_target_argument
 from jaxup.errors import JaxupError
-from jaxup.report.terminal import printable, style_for, tell, write
+from jaxup.report.console import printable, write
+from jaxup.report.output import print_document
 from jaxup.runs import copy_store, environments
 from jaxup.runs.cache import cache_folder
 from jaxup.runs.dependencies import ExtraDependencies
@@ -66,13 +66,9 @@ def run(arguments: argparse.Namespace) -> int:
         write(_list_cache() if arguments.list_cache else _clear_cache())
         return 0
     found = verify(_request(arguments))
-    if arguments.output_format == "full":
-        write(report.as_text(found, style_for(sys.stdout)))
-    else:
-        write((report.as_json if arguments.output_format == "json" else report.as_markdown)(found))
-    sys.stdout.flush()
-    for problem in found.problems:
-        tell(f"could not run: {problem}")
+    print_document(
+        report.document(found, arguments.output_format), report.as_json(found), arguments.output_format
+    )
     return found.status
 
 

@@ -100,14 +100,13 @@ def _release_names(library: Library, releases: Releases) -> tuple[str, ...]:
 
 
 def finding(problem: Diagnostic, path: str, document: Document) -> Finding:
-    message, remedy, fix, floor = problem.message, problem.remedy, None, None
+    advice, remedy, fix, floor = "", problem.remedy, None, None
     if isinstance(remedy, Plan):
-        message += f"; {last_resort(remedy.better, remedy.description)}"
+        advice = last_resort(remedy.better, remedy.description)
         assumption = f", assuming that {remedy.assumes}" if remedy.assumes else ""
         fix = Fix("unsafe" if remedy.assumes else "safe", remedy.description + assumption)
     elif isinstance(remedy, Declined):
-        message += f"; {remedy.advice}" if remedy.advice else ""
-        floor = remedy.floor
+        advice, floor = remedy.advice, remedy.floor
     return Finding(
         path,
         *document.locate(*problem.span),
@@ -115,9 +114,10 @@ def finding(problem: Diagnostic, path: str, document: Document) -> Finding:
         problem.severity,
         problem.library.name,
         problem.symbol,
-        message,
+        f"{problem.message}; {advice}" if advice else problem.message,
         _release_names(problem.library, problem.fails_on),
         problem.when,
         fix,
         floor,
+        advice,
     )

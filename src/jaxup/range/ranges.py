@@ -17,7 +17,7 @@ from jaxup.engine.run import Options, Run
 from jaxup.errors import JaxupError
 from jaxup.findings import Finding, Skipped
 from jaxup.project.files import File, find_files
-from jaxup.range.declared import Declaration, declaration
+from jaxup.range.declared import Declaration, Gap, declaration, gaps
 from jaxup.report.progress import Progress
 from jaxup.semantic.imports import scan_imports
 from jaxup.source.files import read_file
@@ -50,6 +50,10 @@ class Range(NamedTuple):
     declared: Declaration | None
     outlooks: list[Outlook]
     """Each gains releases over those before it."""
+
+    @property
+    def gaps(self) -> list[Gap]:
+        return gaps(self.library, self.releases, self.declared)
 
 
 class Survey(NamedTuple):

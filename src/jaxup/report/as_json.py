@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from jaxup.findings import Finding, Report
-from jaxup.report import summary
+from jaxup.report.check import counts_by_api
 
 if TYPE_CHECKING:
     from jaxup.project.target import Target
@@ -47,7 +47,7 @@ def targets_as_json(targets: Sequence[Target]) -> dict[str, object]:
     }
 
 
-def json_text(body: Mapping[str, object]) -> str:
+def render(body: Mapping[str, object]) -> str:
     """A command's whole output: `body` under the schema's version, with a line for each item of a list."""
     # `indent=` would give each release its own line, and is ten times slower before Python 3.14.
     members = []
@@ -59,7 +59,7 @@ def json_text(body: Mapping[str, object]) -> str:
     return "{\n" + ",\n".join(members) + "\n}\n"
 
 
-def report_as_json(report: Report, *, statistics: bool = False) -> str:
+def report_as_json(report: Report, *, statistics: bool = False) -> dict[str, object]:
     """The report of `check` or `fix`."""
     body: dict[str, object] = {
         "targets": targets_as_json(report.targets),
@@ -69,5 +69,5 @@ def report_as_json(report: Report, *, statistics: bool = False) -> str:
         "skipped": [skipped._asdict() for skipped in report.skipped],
     }
     if statistics:
-        body["statistics"] = [row._asdict() for row in summary.rows(report.findings)]
-    return json_text(body)
+        body["statistics"] = [row._asdict() for row in counts_by_api(report.findings)]
+    return body

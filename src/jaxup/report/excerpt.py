@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from jaxup.report.terminal import printable
+from jaxup.report.console import printable
 
 WIDTH = 110
 _MARGIN = 30
@@ -27,7 +27,7 @@ def excerpt(line: str, column: int, end_column: int) -> tuple[str, str, str]:
     return _shown(before.lstrip(" \t\f")), _shown(span), _shown(after)
 
 
-def cells(text: str) -> int:
+def display_width(text: str) -> int:
     """How many terminal columns printable `text` takes."""
     if text.isascii():
         return len(text)

@@ -6,15 +6,13 @@ import os
 from collections.abc import Mapping
 
 from jaxup.findings import Finding, Report
-from jaxup.report import summary
-from jaxup.report.terminal import printable
+from jaxup.report.check import by_urgency, message_with_offer
+from jaxup.report.console import printable
 
 
 def report_as_annotations(report: Report) -> str:
     """The most urgent first, since GitHub shows only the first few of each level."""
-    lines = [
-        _annotation(finding) for _, findings in summary.sections(report.findings) for finding in findings
-    ]
+    lines = [_annotation(finding) for _, findings in by_urgency(report.findings) for finding in findings]
     for path, reason in report.skipped:
         lines.append(_command("error", {"title": "jaxup", "file": _file(path)}, f"{path}: {reason}"))
     for target in report.targets:
@@ -30,7 +28,7 @@ def _annotation(finding: Finding) -> str:
             line=finding.line, col=finding.column, endLine=finding.line, endColumn=finding.end_column
         )
     level = "notice" if finding.severity == "note" else finding.severity
-    return _command(level, properties, f"{summary.place(finding)}: {summary.message_with_offer(finding)}")
+    return _command(level, properties, f"{finding.location}: {message_with_offer(finding)}")
 
 
 def _file(path: str) -> str:

@@ -1,17 +1,91 @@
-"""The `markdown` format, and putting users' text into Markdown so that it stays text."""
+"""Lays out a document as Markdown, for a job summary or a pull request. Users' text stays text."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-from jaxup.findings import Finding, Report
-from jaxup.report import summary
-from jaxup.report.command import Command
-from jaxup.report.terminal import printable
+from jaxup.findings import Finding
+from jaxup.report.console import printable
+from jaxup.report.document import (
+    Block,
+    Bullets,
+    Code,
+    Document,
+    Facts,
+    Findings,
+    Item,
+    Lines,
+    Section,
+    Table,
+    Text,
+    labelled,
+    spans,
+    verbatim,
+)
 
 # GitHub drops a job summary of over 1 MiB.
 _MOST_ROWS = 500
+
+
+def render(document: Document) -> str:
+    """The outcome first, then the next commands, then the details."""
+    blocks: list[Block] = [Lines([document.headline, *document.conclusions, *document.context])]
+    if document.steps:
+        blocks.append(
+            Code("\n".join(printable(f"{command}  # {purpose}") for command, purpose in document.steps), "sh")
+        )
+    if document.problems:
+        blocks.append(Section("Not covered", [Bullets([Item(problem) for problem in document.problems])]))
+    paragraphs = _paragraphs(Section(document.title, [*blocks, *document.body]), 2)
+    return "\n\n".join(filter(None, paragraphs)) + "\n"
+
+
+def _paragraphs(block: Block, level: int) -> Iterator[str]:
+    match block:
+        case Section(title, blocks, _):
+            yield f"{'#' * level} {_line([span._replace(tone='') for span in spans(title)])}"
+            for inner in blocks:
+                yield from _paragraphs(inner, level + 1)
+        case Lines(lines):
+            yield from map(_line, lines)
+        case Facts(facts):
+            yield "\n".join(
+                f"- {_line(labelled(label, text))}" if label else f"  - {_line(text)}"
+                for label, text in facts
+            )
+        case Bullets(items):
+            yield "\n".join(
+                "\n  - ".join([f"- {_line(text)}", *map(_line, details)]) for text, details in items
+            )
+        case Table(header, rows, _) if rows:
+            cells = (
+                [f"{cell:,}" if isinstance(cell, int) else _line(cell) for cell in row]
+                for row in rows[:_MOST_ROWS]
+            )
+            yield table([escape(title) for title in header], cells)
+            if hidden := len(rows[_MOST_ROWS:]):
+                yield f"And {hidden:,} more."
+        case Code(text, language):
+            lines = "\n".join(map(printable, text.expandtabs(4).splitlines()))
+            yield f"{_ticks(text, 3)}{language}\n{lines}\n{_ticks(text, 3)}"
+        case Findings(findings):
+            yield from _paragraphs(Table(("Where", "Rule", "Finding", "Fix"), [*map(_row, findings)]), level)
+
+
+def _line(text: Text) -> str:
+    pieces = []
+    for span in spans(text):
+        piece = code(span.text) if span.is_verbatim else prose(span.text)
+        pieces.append(piece if span.tone in ("", "dim") else f"**{piece.strip()}**")
+    # At the start of a line, these would begin a list, a rule or a block of code.
+    return re.sub(r"^(\d+(?=[.)] )|(?=[-+]))", r"\1\\", "".join(pieces).lstrip())
+
+
+def _row(finding: Finding) -> list[Text]:
+    label, description = finding.offer or ("", "")
+    fix = f"{label.capitalize()}: {description}" if label and not finding.has_safe_fix else description
+    return [verbatim(finding.location), finding.rule, finding.message, fix]
 
 
 def escape(text: str) -> str:
@@ -41,51 +115,6 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
         return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
 
     return "\n".join(map(row, [header, ["---"] * len(header), *rows]))
-
-
-def report_as_markdown(report: Report, command: Command, *, statistics: bool = False) -> str:
-    """For a job summary or a comment: the outcome first, then the summary by API, then the findings."""
-    blocks = ["## jaxup", f"**{summary.outcome(report)}**"]
-    for target in summary.shown_targets(report):
-        blocks.append(f"Target: {escape(summary.target_phrase(target))} ({prose(target.source)})")
-        blocks += map(notice, target.notices)
-    blocks += next_steps(summary.next_steps(report, command))
-    if report.skipped:
-        skipped = [(code(path), prose(reason)) for path, reason in report.skipped]
-        blocks += _section("Skipped", ("File", "Why"), skipped)
-    if report.findings:
-        rows = [
-            (code(row.symbol), row.rule, row.severity, str(row.uses), str(row.fixable))
-            for row in summary.rows(report.findings)
-        ]
-        blocks += _section("Summary", ("API", "Rule", "Severity", "Uses", "Safe fixes"), rows)
-    for title, findings in [] if statistics else summary.sections(report.findings):
-        blocks += findings_section(title, findings)
-    return "\n\n".join(blocks) + "\n"
-
-
-def notice(text: str) -> str:
-    return f"> **Notice:** {prose(text)}"
-
-
-def next_steps(steps: Sequence[summary.Step]) -> list[str]:
-    script = "\n".join(printable(f"{step.command}  # {step.purpose}") for step in steps)
-    return [f"{_ticks(script, 3)}sh\n{script}\n{_ticks(script, 3)}"] if steps else []
-
-
-def findings_section(title: str, findings: Sequence[Finding]) -> list[str]:
-    return _section(title, ("Where", "Rule", "Finding", "Fix"), list(map(_row, findings)))
-
-
-def _section(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
-    more = [f"And {len(rows) - _MOST_ROWS:,} more."] if len(rows) > _MOST_ROWS else []
-    return [f"### {title}", table(header, rows[:_MOST_ROWS]), *more]
-
-
-def _row(finding: Finding) -> tuple[str, ...]:
-    offered = summary.offer(finding)
-    fix = f"{offered[0].capitalize()}: {prose(offered[1])}".removeprefix("Fix: ") if offered else ""
-    return code(summary.place(finding)), finding.rule, prose(finding.message), fix
 
 
 def _ticks(text: str, least: int) -> str:

@@ -1,59 +1,70 @@
-"""Prints the report of `check` or `fix` in the chosen format."""
+"""Prints a report in the chosen format."""
 
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
 
-from jaxup.findings import Report, Skipped
-from jaxup.report import text
-from jaxup.report.command import Command
-from jaxup.report.terminal import Style, is_terminal, printable, style_for, tell, write
-
-__all__ = ["FORMATS", "Command", "print_report", "print_skipped"]
+from jaxup.findings import Report
+from jaxup.report import check, terminal
+from jaxup.report.check import Command
+from jaxup.report.console import Style, is_terminal, printable, style_for, tell, write
+from jaxup.report.document import Document
 
 FORMATS = ("full", "concise", "json", "github", "sarif", "markdown")
 
 
-def print_report(report: Report, output_format: str, *, command: Command, statistics: bool = False) -> None:
-    """Print the report. If it holds diffs, they alone go to standard output."""
-    is_diff = bool(report.diffs) or command.diff
-    if is_diff:
-        _print_diffs(report.diffs.values())
-    else:
-        write(_render(report, output_format, command, statistics))
-    sys.stdout.flush()
-    if is_diff or (output_format == "github" and not statistics):
-        write(text.ending(report, command, style_for(sys.stderr)), sys.stderr)
-    print_skipped(report.skipped)
-
-
-def print_skipped(files: Sequence[Skipped]) -> None:
-    """One line on standard error for each file."""
-    for path, reason in files:
-        tell(f"{path}: {reason}")
-
-
-def _render(report: Report, output_format: str, command: Command, statistics: bool) -> str:
+def print_document(document: Document, data: Mapping[str, object], output_format: str) -> None:
+    """Print `data` for `json`, and `document` for `full`, `concise` and `markdown`."""
     if output_format == "json":
-        from jaxup.report.as_json import report_as_json
+        from jaxup.report import as_json
 
-        return report_as_json(report, statistics=statistics)
-    if output_format == "sarif":
-        from jaxup.report.sarif import report_as_sarif
+        write(as_json.render(data))
+    elif output_format == "markdown":
+        from jaxup.report import markdown
 
-        return report_as_sarif(report)
-    if output_format == "markdown":
-        from jaxup.report.markdown import report_as_markdown
+        write(markdown.render(document))
+    else:
+        write(terminal.render(document, style_for(sys.stdout), concise=output_format == "concise"))
+    _print_problems(document)
 
-        return report_as_markdown(report, command, statistics=statistics)
-    if statistics:
-        return text.statistics(report, command, style_for(sys.stdout))
-    if output_format == "github":
+
+def print_report(report: Report, output_format: str, *, command: Command, statistics: bool = False) -> None:
+    """Print the report of `check` or `fix`. If it holds diffs, they alone go to standard output."""
+    document = check.document(report, command)
+    if report.diffs or command.diff:
+        _print_diffs(report.diffs.values())
+        _print_aside(document)
+    elif output_format == "github" and not statistics:
         from jaxup.report.github import report_as_annotations
 
-        return report_as_annotations(report)
-    return (text.full if output_format == "full" else text.concise)(report, command, style_for(sys.stdout))
+        write(report_as_annotations(report))
+        _print_aside(document)
+    elif output_format == "sarif":
+        from jaxup.report.sarif import report_as_sarif
+
+        write(report_as_sarif(report))
+        _print_problems(document)
+    elif output_format == "json":
+        from jaxup.report.as_json import report_as_json
+
+        print_document(document, report_as_json(report, statistics=statistics), output_format)
+    else:
+        body = check.body(report.findings, output_format, statistics)
+        print_document(document._replace(body=body), {}, output_format)
+
+
+def _print_aside(document: Document) -> None:
+    """Print to standard error, since a program reads standard output."""
+    sys.stdout.flush()
+    write(terminal.render(document, style_for(sys.stderr)), sys.stderr)
+    _print_problems(document)
+
+
+def _print_problems(document: Document) -> None:
+    sys.stdout.flush()
+    for problem in document.problems:
+        tell(problem)
 
 
 def _print_diffs(diffs: Iterable[str]) -> None:

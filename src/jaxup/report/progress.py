@@ -6,7 +6,7 @@ import sys
 from time import monotonic
 from typing import TYPE_CHECKING
 
-from jaxup.report.terminal import is_terminal, printable
+from jaxup.report.console import is_terminal, printable
 
 if TYPE_CHECKING:
     import threading

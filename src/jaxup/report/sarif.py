@@ -9,8 +9,8 @@ from urllib.parse import quote
 
 from jaxup import __version__
 from jaxup.findings import Finding, Report
-from jaxup.report import summary
 from jaxup.report.as_json import targets_as_json
+from jaxup.report.check import message_with_offer
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 
@@ -37,7 +37,7 @@ def report_as_sarif(report: Report) -> str:
 
 
 def _result(finding: Finding) -> dict[str, object]:
-    text = summary.message_with_offer(finding)
+    text = message_with_offer(finding)
     region = {"startLine": finding.line, "startColumn": finding.column, "endColumn": finding.end_column}
     if finding.cell is not None:
         # A cell's lines are not the lines of the notebook's JSON.

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from jaxup.errors import JaxupError
+from jaxup.report.console import printable, write
 from jaxup.report.progress import Progress
-from jaxup.report.terminal import printable, write
 from jaxup.runs import invocation, outcomes
 from jaxup.runs.copy_store import CopyStore
 from jaxup.runs.dependencies import Dependencies, ExtraDependencies
@@ -20,7 +20,7 @@ from jaxup.runs.environments import ReleaseEnvironment
 from jaxup.runs.outcomes import CommandRun, Side
 from jaxup.runs.process import run_logged
 from jaxup.runs.project_environment import environment_for
-from jaxup.verify.wording import counts, where
+from jaxup.verify.report import counts, where
 
 
 class Suite(NamedTuple):

@@ -19,9 +19,9 @@ from jaxup.runs.invocation import check_command
 from jaxup.runs.outcomes import NO_TEST_RAN, CommandRun
 from jaxup.runs.process import terminations_interrupt
 from jaxup.verify import releases
+from jaxup.verify.report import where
 from jaxup.verify.results import OutcomeChange, Verification
 from jaxup.verify.runner import Runner, Suite
-from jaxup.verify.wording import where
 
 
 class VerifyOptions(NamedTuple):

@@ -11,16 +11,16 @@ from jaxup.catalog.profiles.jax import JAXLIB_AND_PLUGINS
 from jaxup.deps.audit import Audit
 from jaxup.deps.companions import needs_another_python, upgrades_with
 from jaxup.deps.faults import MISSING_PACKAGE
-from jaxup.deps.wording import Outcome
+from jaxup.deps.result import AuditResult
 from jaxup.project.text import read_text, shown
-from jaxup.report.summary import Step
+from jaxup.report.document import Step
 
 
-def next_steps(outcome: Outcome) -> list[Step]:
-    audit, suggestion, steps = outcome.audit, outcome.suggestion, []
+def next_steps(result: AuditResult) -> list[Step]:
+    audit, suggestion, steps = result.audit, result.suggestion, []
     causes = [cause for each in audit.judged for cause in each.causes]
-    if outcome.mismatches:
-        wanted = [each.name + each.required for each in outcome.mismatches]
+    if result.mismatches:
+        wanted = [each.name + each.required for each in result.mismatches]
         steps.append(Step(_install_command(audit, wanted), "fit them to the installed JAX"))
     if suggestion and (pins := [f"{name}=={to}" for name, to in suggestion.versions.items() if to]):
         left = [name for name, to in suggestion.versions.items() if not to]
@@ -29,7 +29,7 @@ def next_steps(outcome: Outcome) -> list[Step]:
         purpose = f"move to jax {suggestion.jax}" + (f"; {', '.join(left)} must change too" if left else "")
         steps.append(Step(_install_command(audit, [_jax_pin(suggestion.jax, audit), *pins]), purpose))
     elif suggestion is None and any(cause.finding.rule != MISSING_PACKAGE for cause in causes):
-        again = shlex.join(["jaxup", "deps", "--suggest", *outcome.arguments])
+        again = shlex.join(["jaxup", "deps", "--suggest", *result.arguments])
         steps.append(Step(again, "find releases of these packages that work"))
     if causes and (pin := _newest_installable(audit)):
         caps = [

@@ -1,59 +1,133 @@
-"""What a report ends with, as plain sentences and rows that each format lays out in its own way."""
+"""Builds the report of `check` and `fix`."""
 
 from __future__ import annotations
 
+import shlex
 from collections import Counter
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from jaxup.catalog import release_sets
 from jaxup.findings import Finding, Report, Severity
-from jaxup.report.command import Command
+from jaxup.report.document import (
+    Block,
+    Document,
+    Findings,
+    Lines,
+    Section,
+    Span,
+    Step,
+    Table,
+    Text,
+    labelled,
+    notice,
+    verbatim,
+)
 from jaxup.wording import listed, plural
 
 if TYPE_CHECKING:
     from jaxup.project.target import Target
 
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
+_MOST_PATHS = 20
+_MOST_APIS = 15
 
 
-class Row(NamedTuple):
+class Command(NamedTuple):
+    """What the user ran, so that the report can give the next command.
+
+    `arguments` are the user's options and then paths, without those that only one command takes.
+    """
+
+    name: Literal["check", "fix"]
+    unsafe_fixes: bool = False
+    arguments: Sequence[str] = ()
+    diff: bool = False
+    """Whether standard output is for a diff, even an empty one."""
+    formatting: tuple[str, Sequence[str]] | None = None
+    """The project's formatter and the files that were changed, if it has one that wasn't run."""
+
+    def fix_with(self, *flags: str) -> str:
+        """The shell command that runs `jaxup fix` on the same input."""
+        words = list(self.arguments)
+        first_path = max((index + 2 for index, word in enumerate(words) if word.startswith("--")), default=0)
+        # A hook passes every file of the project.
+        if len(words) - first_path > _MOST_PATHS:
+            words[first_path:] = ["PATH..."]
+        return shlex.join(["jaxup", "fix", *flags, *words])
+
+
+class ApiCount(NamedTuple):
     """The findings of one rule and severity for one API."""
 
     uses: int
     symbol: str
     rule: str
-    severity: str
+    severity: Severity
     fixable: int
 
 
-class Step(NamedTuple):
-    """A command to run next, and what it would do."""
+def document(report: Report, command: Command) -> Document:
+    """The targets, the counts and the next commands. `body` gives the rest."""
+    context: list[Text] = []
+    for target in _shown_targets(report):
+        context += [target_line(target), *map(notice, target.notices)]
+    is_clean = not (report.findings or report.skipped or any(target.notices for target in report.targets))
+    return Document(
+        "jaxup",
+        context=context,
+        headline=Span(_outcome(report), "good" if is_clean else "strong"),
+        steps=_next_steps(report, command),
+        problems=[str(skipped) for skipped in report.skipped],
+    )
 
-    command: str
-    purpose: str
+
+def body(findings: Sequence[Finding], output_format: str, statistics: bool) -> list[Block]:
+    """The findings, their counts by API, or both, as suits the format."""
+    if not findings:
+        return []
+    counts = counts_by_api(findings)
+    if statistics:
+        by_rule = Counter([finding.rule for finding in findings]).most_common()
+        rules = ", ".join(f"{rule} {count:,}" for rule, count in by_rule)
+        return [_table(counts), Lines([labelled("By rule", rules)])]
+    if output_format == "concise":
+        return [Findings(findings)]
+    sections = [Section(f"{title} ({len(some):,})", [Findings(some)]) for title, some in by_urgency(findings)]
+    if output_format == "markdown":
+        return [Section("Summary", [_table(counts)]), *sections]
+    hidden = len(counts[_MOST_APIS:])
+    more = [Span(f"and {hidden:,} more; --statistics lists them all", "dim")] if hidden else []
+    return [*sections, Section("Summary", [_table(counts[:_MOST_APIS]), Lines(more)])]
 
 
-def place(finding: Finding) -> str:
-    """`path:line:column`, with the cell in a notebook."""
-    cell = "" if finding.cell is None else f":cell {finding.cell}"
-    return f"{finding.path}{cell}:{finding.line}:{finding.column}"
+def _table(counts: Sequence[ApiCount]) -> Table:
+    rows: list[list[Text | int]] = [
+        [
+            uses,
+            verbatim(symbol),
+            Span(severity, severity),
+            rule,
+            Span(plural(fixable, "safe fix"), "good") if fixable else "",
+        ]
+        for uses, symbol, rule, severity, fixable in counts
+    ]
+    return Table(("Uses", "API", "Severity", "Rule", "Fixes"), rows, needs_header=False)
 
 
-def offer(finding: Finding) -> tuple[str, str] | None:
-    """The kind of fix that there is for a finding, and what it does or needs."""
-    if finding.fix:
-        return "fix" if finding.fix.safety == "safe" else "unsafe fix", finding.fix.description
-    return ("fix needs", f"`{finding.library}>={finding.floor}`") if finding.floor else None
+def target_line(target: Target) -> Text:
+    """`Target: jax 0.4.38 to 0.5.3, 0.6.1 (--target)`."""
+    releases = release_sets.phrase(target.library, target.releases)
+    return labelled("Target", [f"{target.library.name} {releases} ", Span(f"({target.source})", "dim")])
 
 
 def message_with_offer(finding: Finding) -> str:
     """The message, and on a second line the fix if there is one."""
-    offered = offer(finding)
+    offered = finding.offer
     return f"{finding.message}\n{offered[0].capitalize()}: {offered[1]}" if offered else finding.message
 
 
-def sections(findings: Sequence[Finding]) -> list[tuple[str, list[Finding]]]:
+def by_urgency(findings: Sequence[Finding]) -> list[tuple[str, list[Finding]]]:
     """The findings under headings, the most urgent first."""
     at_import: list[Finding] = []
     others: dict[str, list[Finding]] = {severity: [] for severity in SEVERITIES}
@@ -64,15 +138,15 @@ def sections(findings: Sequence[Finding]) -> list[tuple[str, list[Finding]]]:
     return [pair for pair in zip(titles, [at_import, *others.values()], strict=True) if pair[1]]
 
 
-def rows(findings: Sequence[Finding]) -> list[Row]:
+def counts_by_api(findings: Sequence[Finding]) -> list[ApiCount]:
     """The summary by API: errors first, then the most used."""
     uses = Counter([(f.symbol, f.rule, f.severity) for f in findings])
-    fixable = Counter([(f.symbol, f.rule, f.severity) for f in findings if f.fix and f.fix.safety == "safe"])
-    table = [Row(count, *key, fixable[key]) for key, count in uses.items()]
+    fixable = Counter([(f.symbol, f.rule, f.severity) for f in findings if f.has_safe_fix])
+    table = [ApiCount(count, *key, fixable[key]) for key, count in uses.items()]
     return sorted(table, key=lambda row: (SEVERITIES.index(row.severity), -row.uses, row.symbol, row.rule))
 
 
-def shown_targets(report: Report) -> list[Target]:
+def _shown_targets(report: Report) -> list[Target]:
     """JAX's target, and another library's if it has findings or notices or is not the newest alone."""
     used = {"jax", *(f.library for f in report.findings), *(f.library for f in report.fixed)}
     return [
@@ -82,12 +156,7 @@ def shown_targets(report: Report) -> list[Target]:
     ]
 
 
-def target_phrase(target: Target) -> str:
-    """`jax 0.4.38 to 0.5.3, 0.6.1`."""
-    return f"{target.library.name} {release_sets.phrase(target.library, target.releases)}"
-
-
-def outcome(report: Report) -> str:
+def _outcome(report: Report) -> str:
     """The counts of what was fixed, found and skipped, in a sentence or three."""
     counts = Counter([finding.severity for finding in report.findings])
     kinds = [plural(counts[severity], severity) for severity in SEVERITIES if counts[severity]]
@@ -103,8 +172,8 @@ def outcome(report: Report) -> str:
     return f"{sentence} ({checked}{skipped})."
 
 
-def next_steps(report: Report, command: Command) -> list[Step]:
-    """The commands that would mend more, the safest first."""
+def _next_steps(report: Report, command: Command) -> list[Step]:
+    """The commands that would fix more, the safest first."""
     safety = Counter([finding.fix.safety for finding in report.findings if finding.fix])
     unsafe = ["--unsafe-fixes"] if command.unsafe_fixes else []
     steps = []
@@ -124,8 +193,6 @@ def next_steps(report: Report, command: Command) -> list[Step]:
         ]
         purpose = f"require {' and '.join(needed)}, which allows {plural(len(waiting), 'fix')}"
         steps.append(Step(command.fix_with("--raise-floor", *unsafe), purpose))
-    import shlex
-
     if command.formatting:
         formatter, files = command.formatting
         typed = f"{formatter} {shlex.join(files)}"
@@ -138,7 +205,7 @@ def next_steps(report: Report, command: Command) -> list[Step]:
             Step("jaxup verify --base HEAD -- pytest", "run the tests before and after, on real releases")
         )
     if not steps and report.findings:
-        worst = rows(report.findings)[0]
+        worst = counts_by_api(report.findings)[0]
         topic = worst.symbol if worst.symbol.startswith(_packages(report)) else worst.rule
         steps.append(Step(shlex.join(["jaxup", "explain", topic]), "read more about it"))
     return steps

@@ -1,4 +1,4 @@
-"""The causes in a log, in words and as JSON."""
+"""Builds the report on the causes in a log."""
 
 from __future__ import annotations
 
@@ -8,23 +8,36 @@ from jaxup import catalog
 from jaxup.explain.causes import Cause, sentences
 from jaxup.explain.frames import Frame
 from jaxup.explain.log import Explanation, Tally
-from jaxup.explain.sheet import Fact, Section, Sheet
-from jaxup.report.summary import Step
+from jaxup.report.document import (
+    Document,
+    Facts,
+    Section,
+    Span,
+    Step,
+    Text,
+    Tone,
+    labelled,
+    verbatim,
+)
 from jaxup.wording import plural
 
 _PLACES_SHOWN = 3
 _LONGEST_QUOTE = 300
 
 
-def log_sheet(found: Explanation) -> Sheet:
+def log_document(found: Explanation) -> Document:
     sections = [_section(tally) for tally in found.causes]
-    others = [Fact(f"{count:,}x", _short(text), True) for text, count in found.unrecognised.items()]
-    others += [Fact("and", f"{found.more_unrecognised:,} more")] if found.more_unrecognised else []
+    others: list[tuple[str, Text]] = [
+        (f"{count:,}x", _quoted(text)) for text, count in found.unrecognised.items()
+    ]
+    others += [("and", f"{found.more_unrecognised:,} more")] if found.more_unrecognised else []
     if others:
-        sections.append(Section("not recognised: jaxup knows no release change that explains this", others))
+        title = "not recognised: jaxup knows no release change that explains this"
+        sections.append(Section(title, [Facts(others)], is_minor=True))
     elif not sections:
-        sections.append(Section("not recognised: jaxup finds no Python error or deprecation of JAX in this"))
-    return Sheet(sections, list(_steps(found)))
+        title = "not recognised: jaxup finds no Python error or deprecation of JAX in this"
+        sections.append(Section(title, is_minor=True))
+    return Document("jaxup explain", sections, steps=list(_steps(found)))
 
 
 def log_json(found: Explanation) -> dict[str, object]:
@@ -48,7 +61,7 @@ def cause_json(cause: Cause, places: Sequence[Frame] = ()) -> dict[str, object]:
         "last_working": cause.last_working,
         "fails_from": cause.fails_from,
         "culprit": places[0].place if places else None,
-        "advice": sentences(*(fact.text for fact in _remedies(cause, places))),
+        "advice": sentences(*(text for _, text in _remedies(cause, places))),
         "requirement": cause.requirement,
         "places": [
             {"package": place.package, "path": place.path, "line": place.line, "source": place.source}
@@ -60,35 +73,36 @@ def cause_json(cause: Cause, places: Sequence[Frame] = ()) -> dict[str, object]:
 def _section(tally: Tally) -> Section:
     cause = tally.cause
     times = f" ({plural(tally.count, 'time')})" if tally.count > 1 else ""
-    facts = [Fact("Log", _short(tally.error), True)]
+    facts: list[tuple[str, Text]] = [("Log", _quoted(tally.error))]
     for place in tally.places[:_PLACES_SHOWN]:
-        facts.append(Fact("Where", f"{place.place}, in {_whose(place)}", True))
-        facts += [Fact("", _short(place.source), True)] if place.source else []
+        facts.append(("Where", [verbatim(place.place), f", in {_whose(place)}"]))
+        facts += [("", _quoted(place.source))] if place.source else []
     if more := tally.places[_PLACES_SHOWN:]:
-        facts.append(Fact("Also", ", ".join(place.place for place in more), True))
+        facts.append(("Also", verbatim(", ".join(place.place for place in more))))
     if cause.last_working:
         verb = "Works" if cause.kind == "deprecated" else "Worked"
-        facts.append(Fact(verb, f"through {cause.library} {cause.last_working}"))
-    facts += [Fact("Only if", cause.assumes)] if cause.assumes else []
+        facts.append((verb, f"through {cause.library} {cause.last_working}"))
+    facts += [("Only if", cause.assumes)] if cause.assumes else []
     title = f"probably: {cause.summary}" if cause.assumes else cause.summary
-    severity = "warning" if cause.kind == "deprecated" else "error"
-    return Section(title + times, [*facts, *_remedies(cause, tally.places)], severity)
+    severity: Tone = "warning" if cause.kind == "deprecated" else "error"
+    facts += _remedies(cause, tally.places)
+    return Section(labelled(severity, title + times, severity), [Facts(facts)], is_minor=True)
 
 
-def _remedies(cause: Cause, places: Sequence[Frame]) -> list[Fact]:
+def _remedies(cause: Cause, places: Sequence[Frame]) -> list[tuple[str, str]]:
     dependencies = _dependencies(cause, places)
     facts = []
     if dependencies and not cause.needs_upgrade:
         names = " and ".join(f"`{name}`" for name in dependencies)
-        facts.append(Fact("Fix", f"upgrade {names}, if a later release has mended this"))
+        facts.append(("Fix", f"upgrade {names}, if a later release has fixed this"))
     if cause.fix:
         is_theirs = facts and all(place.package for place in places)
-        facts.append(Fact("Its fix" if is_theirs else "Fix", cause.fix))
+        facts.append(("Its fix" if is_theirs else "Fix", cause.fix))
     if cause.requirement and cause.kind != "deprecated":
         verb = (
             "pin" if not cause.needs_upgrade else "install" if cause.kind == "environment" else "upgrade to"
         )
-        facts.append(Fact("Or" if facts else "Fix", f"{verb} `{cause.requirement}`"))
+        facts.append(("Or" if facts else "Fix", f"{verb} `{cause.requirement}`"))
     return facts
 
 
@@ -120,5 +134,5 @@ def _steps(found: Explanation) -> Iterator[Step]:
         yield Step("jaxup verify --bisect -- COMMAND", "find the first release on which a command fails")
 
 
-def _short(text: str) -> str:
-    return text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}..."
+def _quoted(text: str) -> Span:
+    return verbatim(text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}...")

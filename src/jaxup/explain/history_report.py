@@ -1,4 +1,4 @@
-"""A name's history, in words and as JSON."""
+"""Builds the report on a name's history."""
 
 from __future__ import annotations
 
@@ -6,34 +6,38 @@ from collections.abc import Sequence
 
 from jaxup.catalog import release_sets
 from jaxup.explain.history import History
-from jaxup.explain.log_output import cause_json
-from jaxup.explain.sheet import Fact, Section, Sheet
-from jaxup.report.terminal import Style
-from jaxup.report.timeline import Row, timeline
+from jaxup.explain.log_report import cause_json
+from jaxup.report.document import (
+    Bar,
+    Document,
+    Facts,
+    Section,
+    Timeline,
+)
 
 _HINTS_SHOWN = 3
 
 
-def history_sheet(history: History, style: Style) -> Sheet:
+def history_document(history: History) -> Document:
     library = history.library
-    facts = [Fact("Works", release_sets.describe(library, history.works))]
-    facts += [Fact("Warns", release_sets.describe(library, history.warns))] if history.warns else []
+    facts = [("Works", release_sets.describe(library, history.works))]
+    facts += [("Warns", release_sets.describe(library, history.warns))] if history.warns else []
     if history.fix:
         has_ended = (history.missing | history.warns) & library.newest
-        facts.append(Fact("Fix" if has_ended else "Better", history.fix))
-    facts += (Fact("Note", note) for note in _notes(history))
-    rows = [Row("works", history.works, history.missing)]
-    rows += [Row("warns", history.warns)] if history.warns else []
-    picture = timeline(library, library.all, rows, style) if history.missing | history.warns else ""
-    sections = [Section(_title(history), facts, picture=picture)]
+        facts.append(("Fix" if has_ended else "Better", history.fix))
+    facts += (("Note", note) for note in _notes(history))
+    bars = [Bar("works", history.works, history.missing)]
+    bars += [Bar("warns", history.warns)] if history.warns else []
+    timeline = [Timeline(library, library.all, bars)] if history.missing | history.warns else []
+    sections = [Section(_title(history), [*timeline, Facts(facts)], is_minor=True)]
     if history.events:
-        changes = [Fact(release_sets.version(library, event.release), event.text) for event in history.events]
-        sections.append(Section("History", changes))
+        changes = [(release_sets.version(library, event.release), event.text) for event in history.events]
+        sections.append(Section("History", [Facts(changes)], is_minor=True))
     if history.hints:
         hints = sorted(history.hints.items(), key=lambda pair: pair[1])[-_HINTS_SHOWN:]
-        said = [Fact(release_sets.version(library, release_sets.oldest(on)), text) for text, on in hints]
-        sections.append(Section(f"What {library.name} said", said))
-    return Sheet(sections)
+        said = [(release_sets.version(library, release_sets.oldest(on)), text) for text, on in hints]
+        sections.append(Section(f"What {library.name} said", [Facts(said)], is_minor=True))
+    return Document("jaxup explain", sections)
 
 
 def history_json(history: History) -> dict[str, object]:
@@ -58,9 +62,10 @@ def history_json(history: History) -> dict[str, object]:
     }
 
 
-def unknown_sheet(written: str, near: Sequence[str]) -> Sheet:
-    facts = [Fact("Did you mean", ", ".join(f"`{name}`" for name in near))] if near else []
-    return Sheet([Section(f"not recognised: `{written}` is no rule, and is in no known release", facts)])
+def unknown_document(written: str, near: Sequence[str]) -> Document:
+    facts = [("Did you mean", ", ".join(f"`{name}`" for name in near))] if near else []
+    title = f"not recognised: `{written}` is not a rule, and is in no known release"
+    return Document("jaxup explain", [Section(title, [Facts(facts)], is_minor=True)])
 
 
 def _title(history: History) -> str:
