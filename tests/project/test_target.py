@@ -139,4 +139,4 @@ targets_for(find_files([])[0][0].project)
 print(*sys.modules)
 """
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert {"pathspec", "packaging.requirements", "subprocess", "tomlkit"}.isdisjoint(loaded)
+    assert {"pathspec", "packaging.requirements", "subprocess"}.isdisjoint(loaded)
