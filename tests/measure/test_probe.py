@@ -11,7 +11,7 @@ from jaxup.catalog.profiles import PROFILES, Profile
 from jaxup.errors import JaxupError
 from jaxup.measure import snapshots
 from jaxup.measure.draft import Draft
-from jaxup.measure.probe.reading import Reader, find_modules
+from jaxup.measure.probe.reading import SourceReader, find_modules
 
 FILES = {
     "toy-1.0.dist-info/METADATA": "Metadata-Version: 2.1\nName: toy\nVersion: 1.0\nRequires-Python: >=3.9",
@@ -102,7 +102,7 @@ def site(tmp_path_factory):
 def toy(site, tmp_path_factory):
     """Release 0 is the library as read, and release 1.0 as run."""
     ran = snapshots.run_probe("toy", sys.executable)
-    modules = Reader(dict(find_modules("toy", site / "toy")), ()).modules(["toy"])
+    modules = SourceReader(dict(find_modules("toy", site / "toy")), ()).modules(["toy"])
     draft = Draft("toy")
     draft.add(ran)
     draft.add({**ran, "version": "0", "modules": modules, "classes": {}, "measured_with": {}})

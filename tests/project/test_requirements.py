@@ -2,6 +2,7 @@ import pytest
 
 from jaxup.errors import JaxupError
 from jaxup.project.locks import locked_versions
+from jaxup.project.model import Project
 from jaxup.project.requirements import declared_requirements
 
 PYPROJECT = """\
@@ -168,3 +169,38 @@ name = "jax"
 def test_pipenv_lock(write):
     root = write({"Pipfile.lock": '{"default": {"jax": {"version": "==0.4.30"}}}'})
     assert [each.version for each in locked_versions(str(root), "jax")] == ["0.4.30"]
+
+
+def test_every_requirement_has_its_span_extras_marker_and_group(write):
+    pyproject = r"""
+[project]
+dependencies = ["jax[cuda12, k8s] >= 0.5 ; os_name == \"posix\""]
+optional-dependencies.Fast_Path = ["lib @ https://example.invalid/lib.zip#subdirectory=a ; os_name == 'nt'"]
+[dependency-groups]
+all = [{include-group = "lint"}, {include-group = "all"}]
+lint = ["ruff"]
+[tool.poetry.group.docs.dependencies]
+flax = {version = "^0.8", extras = ["all"], markers = "os_name == 'nt'"}
+chex = {git = "https://example.invalid/chex", tag = "v1"}
+"""
+    pins = "numpy=>1\nsix==1.16  # why\ngit+https://example.invalid/x\n--pre"
+    files = {"pyproject.toml": pyproject, "requirements.txt": pins}
+    root = write(files)
+    found = {each.name: each for each in Project(str(root)).requirements()}
+
+    def described(each):
+        span = files[each.place.partition(":")[0]][each.start : each.end]
+        return span, each.extras, each.marker, each.url, each.group.kind
+
+    assert {name: described(each) for name, each in found.items()} == {
+        "jax": (">= 0.5", ("cuda12", "k8s"), 'os_name == "posix"', "", "list"),
+        "lib": ("", (), "os_name == 'nt'", "https://example.invalid/lib.zip#subdirectory=a", "extra"),
+        "ruff": ("", (), "", "", "group"),
+        "flax": ("^0.8", ("all",), "os_name == 'nt'", "", "group"),
+        "chex": ("", (), "", "git+https://example.invalid/chex@v1", "group"),
+        "numpy": ("=>1", (), "", "", "list"),
+        "six": ("==1.16", (), "", "", "list"),
+    }
+    assert [found[name].group.name for name in ("lib", "ruff", "flax")] == ["fast-path", "lint", "docs"]
+    assert found["flax"].pep_508 == "flax[all]>=0.8,<0.9 ; os_name == 'nt'"
+    assert found["numpy"].frozen

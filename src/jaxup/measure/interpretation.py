@@ -12,7 +12,7 @@ from jaxup.catalog.facts import Entry, Option
 from jaxup.catalog.profiles import Profile
 from jaxup.catalog.releases import IMPLICIT_NAMES
 from jaxup.catalog.table import ENTRY_CODES, LOADS, LOADS_CODE, OPTION, OPTION_CODES, RELEASE, name_key
-from jaxup.measure.probe.records import Name, Namespace, Snapshot
+from jaxup.measure.probe.records import NameRecord, Namespace, Snapshot
 
 Fact = tuple[str, str, str]
 """A line's key, a code, and the value if the code takes one."""
@@ -78,7 +78,7 @@ def _as_module(name: str, module: Namespace, parent: Namespace | None) -> dict[s
     }
 
 
-def _as_value(record: Name) -> dict[str, object]:
+def _as_value(record: NameRecord) -> dict[str, object]:
     signature = record.get("signature")
     return {
         "attribute": not record.get("missing"),
@@ -90,7 +90,7 @@ def _as_value(record: Name) -> dict[str, object]:
 
 
 def _as_member(
-    parent: str, name: str, record: Name, module: Namespace, profile: Profile
+    parent: str, name: str, record: NameRecord, module: Namespace, profile: Profile
 ) -> dict[str, object]:
     stated = _as_value(record)
     if record.get("missing"):
@@ -110,7 +110,7 @@ def _as_member(
     }
 
 
-def _is_leaked(record: Name, module: Namespace, profile: Profile) -> bool:
+def _is_leaked(record: NameRecord, module: Namespace, profile: Profile) -> bool:
     """A module, or another project's object, that is imported only to be used. In doubt, it is not."""
     origin = record.get("imported", "").partition(".")[0]
     if not origin:

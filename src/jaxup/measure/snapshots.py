@@ -21,8 +21,8 @@ from jaxup.errors import JaxupError
 from jaxup.measure import probe
 from jaxup.measure.probe import records
 from jaxup.measure.probe.main import DOES_NOT_IMPORT, declared
-from jaxup.measure.probe.reading import Reader, find_modules
-from jaxup.measure.probe.records import Request, Snapshot
+from jaxup.measure.probe.reading import SourceReader, find_modules
+from jaxup.measure.probe.records import ProbeRequest, Snapshot
 from jaxup.runs import uv
 from jaxup.runs.cache import cache_folder, digest, replace_file
 from jaxup.runs.environments import environment
@@ -80,7 +80,7 @@ def _watched() -> list[str]:
     return [package for one in PROFILES.values() for package in one.packages]
 
 
-def _request(library: str) -> Request:
+def _request(library: str) -> ProbeRequest:
     profile = profile_of(library)
     return {
         "library": library,
@@ -147,7 +147,7 @@ def read(library: str, version: str) -> Snapshot:
         described = declared(metadata.PathDistribution(next(root.glob("*.*-info"))))
         present = [package for package in packages if (root / package / "__init__.py").exists()]
         files = {name: path for one in present for name, path in find_modules(one, root / one)}
-        reader = Reader(files, NEVER_IMPORTED)
+        reader = SourceReader(files, NEVER_IMPORTED)
     described["modules"] = reader.modules(_watched())
     for package in packages:
         described["modules"].setdefault(package, {"importable": True, "opaque": True, "loads": [package]})

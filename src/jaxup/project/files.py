@@ -67,7 +67,7 @@ class _Folder(NamedTuple):
     absolute: str
     real: str
     project: Project
-    rules: tuple[gitignore.Rule, ...]
+    rules: tuple[gitignore.IgnorePattern, ...]
 
 
 class _Search:

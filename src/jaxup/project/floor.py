@@ -12,7 +12,7 @@ from jaxup import catalog
 from jaxup.catalog.profiles import profile_of
 from jaxup.catalog.versions import version_key
 from jaxup.project import specifiers
-from jaxup.project.declarations import PACKAGE, Declared, Group, Manifest
+from jaxup.project.declarations import PACKAGE, DeclaredRequirement, Group, Manifest
 from jaxup.project.model import Project
 from jaxup.project.requirements import declared_requirements
 from jaxup.project.specifiers import Dialect, Term
@@ -63,9 +63,9 @@ def _companion_version(library: str, release: str, companion: str) -> str:
     return requires.measured_with.get(companion) or max(named, key=version_key, default=release)
 
 
-def _declarations(inner: Project, names: Sequence[str]) -> tuple[Project, list[Declared]]:
+def _declarations(inner: Project, names: Sequence[str]) -> tuple[Project, list[DeclaredRequirement]]:
     """Those of each project from this one out to the one that sets its target."""
-    declared: list[Declared] = []
+    declared: list[DeclaredRequirement] = []
     for project in inner.outwards():
         # Read afresh: the edits for another nested project may have moved the spans.
         declared += [*declared_requirements(project.root, names), *_configured_targets(project, names)]
@@ -74,15 +74,15 @@ def _declarations(inner: Project, names: Sequence[str]) -> tuple[Project, list[D
     return inner, declared
 
 
-def _configured_targets(project: Project, names: Sequence[str]) -> Iterator[Declared]:
+def _configured_targets(project: Project, names: Sequence[str]) -> Iterator[DeclaredRequirement]:
     if project.settings.target and project.settings.file:
         manifest = Manifest(project.settings.file, names)
         table = table_at(parse_placed(manifest.text, project.settings.file), "tool", "jaxup")
-        for start, text in placed_strings(table.get("target")):
+        for start, text, _ in placed_strings(table.get("target")):
             yield from manifest.requirement(start, text, Group(PACKAGE, "tool.jaxup"))
 
 
-def _raised(declared: Declared, old: str, floor: str, leads: bool, notes: list[str]) -> str | None:
+def _raised(declared: DeclaredRequirement, old: str, floor: str, leads: bool, notes: list[str]) -> str | None:
     """The new constraint, if it needs one."""
     if any(version_key(clause.version) >= version_key(floor) for clause in declared.floors):
         return None

@@ -14,7 +14,7 @@ from jaxup.project.text import read_text
 _WILDCARD = re.compile(r"\[.*\]|[*?\\]")
 
 
-class Rule(NamedTuple):
+class IgnorePattern(NamedTuple):
     """One line of an ignore file."""
 
     literal: str
@@ -25,7 +25,7 @@ class Rule(NamedTuple):
     folders_only: bool
 
 
-def rules_above(directory: str) -> tuple[Rule, ...]:
+def rules_above(directory: str) -> tuple[IgnorePattern, ...]:
     """The rules that an absolute folder inherits from its repository's root down to its parent."""
     folders = [directory]
     while not os.path.exists(os.path.join(folders[-1], ".git")):
@@ -39,7 +39,7 @@ def rules_above(directory: str) -> tuple[Rule, ...]:
     return rules
 
 
-def repository_rules(root: str) -> tuple[Rule, ...]:
+def repository_rules(root: str) -> tuple[IgnorePattern, ...]:
     git = os.path.join(root, ".git")
     if os.path.isfile(git):  # A linked worktree or a submodule.
         git = os.path.join(root, _lenient_text(git).removeprefix("gitdir:").strip())
@@ -47,17 +47,17 @@ def repository_rules(root: str) -> tuple[Rule, ...]:
     return _read(os.path.join(git, "info", "exclude"), root)
 
 
-def folder_rules(directory: str) -> tuple[Rule, ...]:
+def folder_rules(directory: str) -> tuple[IgnorePattern, ...]:
     return _read(os.path.join(directory, ".gitignore"), directory)
 
 
-def narrowed(rules: Sequence[Rule], names: Sequence[str]) -> list[Rule]:
+def narrowed(rules: Sequence[IgnorePattern], names: Sequence[str]) -> list[IgnorePattern]:
     """The rules that might match one of these names."""
     text = "/".join(names)
     return [rule for rule in rules if rule.literal in text]
 
 
-def is_ignored(rules: Sequence[Rule], path: str, name: str, is_folder: bool) -> bool:
+def is_ignored(rules: Sequence[IgnorePattern], path: str, name: str, is_folder: bool) -> bool:
     """Whether the last rule that matches this entry itself ignores it."""
     for rule in reversed(rules):
         if rule.literal in name and (is_folder or not rule.folders_only):
@@ -76,7 +76,7 @@ def _lenient_text(path: str) -> str:
         return ""
 
 
-def _read(path: str, directory: str) -> tuple[Rule, ...]:
+def _read(path: str, directory: str) -> tuple[IgnorePattern, ...]:
     rules = []
     base = os.path.join(directory, "")
     for line in _lenient_text(path).splitlines():
@@ -85,7 +85,7 @@ def _read(path: str, directory: str) -> tuple[Rule, ...]:
         if pattern and not line.startswith("#"):
             literal = max(_WILDCARD.split(pattern.rpartition("/")[2]), key=len)
             pattern = "\\" + pattern if pattern[0] in "!#" else pattern
-            rules.append(Rule(literal, pattern, base, not line.startswith("!"), line.endswith("/")))
+            rules.append(IgnorePattern(literal, pattern, base, not line.startswith("!"), line.endswith("/")))
     return tuple(rules)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from functools import cache
 
 from jaxup.catalog.versions import version_key
-from jaxup.project.declarations import Declared
+from jaxup.project.declarations import DeclaredRequirement
 from jaxup.project.layout import Layout
 from jaxup.project.locks import Locked, locked_versions
 from jaxup.project.requirements import declared_requirements
@@ -24,7 +24,7 @@ class Project:
         self.settings = settings or Settings()
         self.parent = parent
         """The project around this one, in the same repository."""
-        self._requirements: dict[frozenset[str] | None, list[Declared]] = {}
+        self._requirements: dict[frozenset[str] | None, list[DeclaredRequirement]] = {}
         self._locked: dict[str, list[Locked]] = {}
 
     def outwards(self) -> Iterator[Project]:
@@ -33,9 +33,9 @@ class Project:
         if self.parent:
             yield from self.parent.outwards()
 
-    def requirements(self, distributions: Collection[str]) -> list[Declared]:
-        """Its own requirements on these distributions, weightiest first."""
-        names = frozenset(distributions)
+    def requirements(self, distributions: Collection[str] | None = None) -> list[DeclaredRequirement]:
+        """Its own requirements on these distributions, or on any, weightiest first."""
+        names = None if distributions is None else frozenset(distributions)
         if names not in self._requirements:
             self._requirements[names] = declared_requirements(self.root, names)
         return self._requirements[names]

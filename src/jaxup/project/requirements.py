@@ -5,11 +5,20 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Collection, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from jaxup.project.declarations import APPLICATION, OPTIONAL, PACKAGE, Declared, Group, Manifest, normalized
+from jaxup.project.declarations import (
+    APPLICATION,
+    OPTIONAL,
+    PACKAGE,
+    DeclaredRequirement,
+    Group,
+    Manifest,
+    normalized,
+)
+from jaxup.project.pyproject import MAIN, Pyproject, keyed_requirements
 from jaxup.project.text import listing, table_at
-from jaxup.project.toml_strings import Placed, parse_placed, placed_strings
+from jaxup.project.toml_strings import parse_placed
 
 _MAIN_STEMS = ("requirements", "base", "common", "main", "prod", "production")
 _INCLUDE = r"\s*(-[rc]|--requirement|--constraint)[\s=]*['\"]?([^\0]+?)['\"]?\s*(?:\s#.*)?$"
@@ -22,9 +31,9 @@ class Line(NamedTuple):
     is_constraint: bool
 
 
-def declared_requirements(root: str, names: Collection[str]) -> list[Declared]:
-    """The requirements of the project in `root` on these distributions, weightiest first."""
-    found: list[Declared] = []
+def declared_requirements(root: str, names: Collection[str] | None) -> list[DeclaredRequirement]:
+    """The requirements in `root` on these distributions, or with None on any, weightiest first."""
+    found: list[DeclaredRequirement] = []
     present = set(listing(root))
     for name, read in (
         ("pyproject.toml", _pyproject),
@@ -39,7 +48,7 @@ def declared_requirements(root: str, names: Collection[str]) -> list[Declared]:
     for path, rank in requirements_files(root):
         found += _requirements_file(path, names, Group(rank, path))
     # A file that several others include counts once, where it weighs most.
-    unique: dict[tuple[str, int, str], Declared] = {}
+    unique: dict[tuple[str, int, str], DeclaredRequirement] = {}
     for each in sorted(found, key=lambda each: each.group.rank):
         unique.setdefault((os.path.realpath(each.path), each.start, each.condition), each)
     return list(unique.values())
@@ -63,7 +72,7 @@ def _is_compiled(path: str) -> bool:
     return path.endswith(".txt") and os.path.exists(path.removesuffix(".txt") + ".in")
 
 
-def requirement_lines(path: str, names: Collection[str] = ()) -> Iterator[Line]:
+def requirement_lines(path: str, names: Collection[str] | None = ()) -> Iterator[Line]:
     """The lines of a requirements file, and of those that it includes."""
     pending, seen = [(path, False)], set()
     while pending:
@@ -80,67 +89,32 @@ def requirement_lines(path: str, names: Collection[str] = ()) -> Iterator[Line]:
                 yield Line(manifest, start, text, is_constraint)
 
 
-def _requirements_file(path: str, names: Collection[str], group: Group) -> Iterator[Declared]:
+def _requirements_file(
+    path: str, names: Collection[str] | None, group: Group
+) -> Iterator[DeclaredRequirement]:
     for manifest, start, text, _ in requirement_lines(path, names):
         for each in manifest.requirement(start, text, group):
             yield each._replace(frozen="it is compiled from a .in file") if _is_compiled(each.path) else each
 
 
-def _pyproject(manifest: Manifest) -> Iterator[Declared]:
-    folder = os.path.dirname(manifest.path)
+def _pyproject(manifest: Manifest) -> Iterator[DeclaredRequirement]:
     if not manifest.mentions_a_name() and "dynamic" not in manifest.text:
         return
-    document = parse_placed(manifest.text, manifest.path)
-    main = Group(PACKAGE, "pyproject.toml")
-    lists = [(main, table_at(document, "project").get("dependencies"))]
-    for keys in (
-        ("project", "optional-dependencies"),
-        ("dependency-groups",),
-        ("tool", "pdm", "dev-dependencies"),
-    ):
-        lists += [
-            (Group(OPTIONAL, f"{keys[-1]}.{name}"), items)
-            for name, items in table_at(document, *keys).items()
-        ]
-    lists.append((Group(OPTIONAL, "uv"), table_at(document, "tool", "uv").get("dev-dependencies")))
-    for group, items in lists:
-        for start, text in placed_strings(items):
-            yield from manifest.requirement(start, text, group)
-
-    poetry = table_at(document, "tool", "poetry")
-    yield from _keyed(manifest, table_at(poetry, "dependencies"), main)
-    yield from _keyed(manifest, table_at(poetry, "dev-dependencies"), Group(OPTIONAL, "poetry.dev"))
-    for name in table_at(poetry, "group"):
-        yield from _keyed(
-            manifest, table_at(poetry, "group", name, "dependencies"), Group(OPTIONAL, f"poetry.{name}")
-        )
-
-    dynamic = table_at(document, "tool", "setuptools", "dynamic", "dependencies")
-    for _, name in placed_strings(dynamic.get("file")):
-        yield from _requirements_file(os.path.join(folder, name), manifest.names, main)
+    pyproject = Pyproject(manifest)
+    for declared in pyproject.lists().values():
+        yield from declared
+    for path in pyproject.dynamic_files():
+        yield from _requirements_file(path, manifest.names, MAIN)
 
 
-def _pipfile(manifest: Manifest) -> Iterator[Declared]:
+def _pipfile(manifest: Manifest) -> Iterator[DeclaredRequirement]:
     if manifest.mentions_a_name():
         document = parse_placed(manifest.text, manifest.path)
         for key, rank in ("packages", APPLICATION), ("dev-packages", OPTIONAL):
-            yield from _keyed(manifest, table_at(document, key), Group(rank, f"Pipfile.{key}"))
+            yield from keyed_requirements(manifest, table_at(document, key), Group(rank, f"Pipfile.{key}"))
 
 
-def _keyed(manifest: Manifest, table: dict[str, Any], group: Group) -> Iterator[Declared]:
-    """`name = "constraint"`, or `name = {version = "constraint"}`, or a list of those."""
-    for name, value in table.items():
-        if normalized(name) not in manifest.names:
-            continue
-        choices = value if isinstance(value, list) else [value]
-        for index, choice in enumerate(choices):
-            version = choice.get("version") if isinstance(choice, dict) else choice
-            if isinstance(version, Placed):
-                condition = f"choice {index}" if len(choices) > 1 else ""
-                yield from manifest.constraint(normalized(name), *version, group, "poetry", condition)
-
-
-def _setup_cfg(manifest: Manifest) -> Iterator[Declared]:
+def _setup_cfg(manifest: Manifest) -> Iterator[DeclaredRequirement]:
     # configparser gives no positions, and these are needed to edit the file.
     section, key = "", ""
     for start, line in manifest.lines(0, len(manifest.text)):
@@ -166,14 +140,14 @@ def _setup_cfg(manifest: Manifest) -> Iterator[Declared]:
             yield from manifest.requirement(start, line, group)
 
 
-def _setup_py(manifest: Manifest) -> Iterator[Declared]:
+def _setup_py(manifest: Manifest) -> Iterator[DeclaredRequirement]:
     if manifest.mentions_a_name():
         from jaxup.project.setup_py import read_setup_py
 
         yield from read_setup_py(manifest)
 
 
-def _conda(manifest: Manifest) -> Iterator[Declared]:
+def _conda(manifest: Manifest) -> Iterator[DeclaredRequirement]:
     group = Group(APPLICATION, "conda")
     in_dependencies, pip_indent = False, None
     for start, line in manifest.lines(0, len(manifest.text)):

@@ -10,13 +10,13 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from jaxup.errors import JaxupError
-from jaxup.project.declarations import OPTIONAL, PACKAGE, Declared, Group, Manifest
+from jaxup.project.declarations import OPTIONAL, PACKAGE, DeclaredRequirement, Group, Manifest
 
 _MAIN = Group(PACKAGE, "setup.py")
 _GROUPS = {"install_requires": _MAIN, "extras_require": Group(OPTIONAL, "setup.py")}
 
 
-def read_setup_py(manifest: Manifest) -> Iterator[Declared]:
+def read_setup_py(manifest: Manifest) -> Iterator[DeclaredRequirement]:
     # A comment in another encoding must not stop the parser, nor move any offset.
     text = manifest.text.encode(errors="replace").decode()
     try:
@@ -59,7 +59,7 @@ def read_setup_py(manifest: Manifest) -> Iterator[Declared]:
             yield from (each for each in found if each.clauses or string in groups)
 
 
-def _read(manifest: Manifest, start: int, text: str, group: Group) -> list[Declared]:
+def _read(manifest: Manifest, start: int, text: str, group: Group) -> list[DeclaredRequirement]:
     try:
         return manifest.requirement(start, text, group)
     except JaxupError:  # Prose, or the first half of a computed requirement.

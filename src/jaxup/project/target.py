@@ -11,7 +11,7 @@ from jaxup import catalog
 from jaxup.catalog.versions import version_key
 from jaxup.errors import JaxupError, near_miss
 from jaxup.project import specifiers
-from jaxup.project.declarations import Declared, normalized
+from jaxup.project.declarations import DeclaredRequirement, normalized
 from jaxup.project.environment import Distribution, find_environment
 from jaxup.project.model import Project
 from jaxup.project.specifiers import Clause
@@ -144,13 +144,13 @@ def _origin(project: Project) -> str:
     return f"[tool.jaxup] target in {shown(project.settings.file or '')}"
 
 
-def _from_declared(library: Library, declared: Sequence[Declared]) -> Target | None:
+def _from_declared(library: Library, declared: Sequence[DeclaredRequirement]) -> Target | None:
     """Whatever the weightiest lists that have a floor would let in, caps aside."""
     floored = [each for each in declared if each.floors]
     if not floored:
         return None
     rank = floored[0].group.rank
-    choices: list[list[Declared]] = []
+    choices: list[list[DeclaredRequirement]] = []
     for group in dict.fromkeys(each.group for each in floored if each.group.rank == rank):
         always = [each for each in declared if each.group == group and not each.condition]
         # Markers rarely cover every case, so a floor that always applies stands by itself.
@@ -166,7 +166,7 @@ def _from_declared(library: Library, declared: Sequence[Declared]) -> Target | N
         )
         releases |= library.matching(specifiers.joined(clauses))
 
-    def height(each: Declared) -> int:
+    def height(each: DeclaredRequirement) -> int:
         return max((library.before(floor.version) + 1 for floor in each.floors), default=0)
 
     setter = min((max(choice, key=height) for choice in choices), key=height)
@@ -174,7 +174,7 @@ def _from_declared(library: Library, declared: Sequence[Declared]) -> Target | N
     return Target(library, releases, source) if releases else _beyond(library, source, source)
 
 
-def _holes(library: Library, declared: Iterable[Declared]) -> list[Clause]:
+def _holes(library: Library, declared: Iterable[DeclaredRequirement]) -> list[Clause]:
     own = (each for each in declared if each.name == library.name)
     return [clause for each in own for clause in each.clauses if clause.operator == "!="]
 

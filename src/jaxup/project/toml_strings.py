@@ -22,6 +22,14 @@ class Placed(NamedTuple):
 
     start: int
     text: str
+    quote: str
+
+    @property
+    def value(self) -> str:
+        """The string with its escapes decoded."""
+        if "\\" not in self.text:
+            return self.text
+        return str(parse_toml(f"value = {self.quote}{self.text}{self.quote}", self.text)["value"])
 
 
 def parse_placed(text: str, path: str) -> dict[str, Any]:
@@ -32,7 +40,8 @@ def parse_placed(text: str, path: str) -> dict[str, Any]:
         if token.lastindex is None:
             return token[0]
         key = f"{_TAG}{len(strings)}"
-        strings[key] = Placed(token.start(token.lastindex), token[token.lastindex])
+        start = token.start(token.lastindex)
+        strings[key] = Placed(start, token[token.lastindex], text[token.start() : start])
         return f'"{key}"'
 
     def restore(value: Any) -> Any:

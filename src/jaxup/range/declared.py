@@ -9,7 +9,7 @@ from jaxup.catalog import Library, release_sets
 from jaxup.catalog.facts import Releases
 from jaxup.catalog.lookup import union
 from jaxup.project import specifiers
-from jaxup.project.declarations import Declared
+from jaxup.project.declarations import DeclaredRequirement
 from jaxup.project.model import Project
 from jaxup.project.target import distributions_of
 
@@ -60,7 +60,7 @@ def declaration(library: Library, project: Project) -> Declaration | None:
     return None
 
 
-def _choices(declared: Sequence[Declared]) -> Iterator[list[Declared]]:
+def _choices(declared: Sequence[DeclaredRequirement]) -> Iterator[list[DeclaredRequirement]]:
     """The sets of requirements that apply together. Markers rarely cover every case."""
     for group in dict.fromkeys(each.group for each in declared):
         always = [each for each in declared if each.group == group and not each.condition]
@@ -70,7 +70,7 @@ def _choices(declared: Sequence[Declared]) -> Iterator[list[Declared]]:
             yield from [[each] for each in declared if each.group == group and each.condition] or [always]
 
 
-def _beside(library: Library, own: Declared, declared: Sequence[Declared]) -> Releases:
+def _beside(library: Library, own: DeclaredRequirement, declared: Sequence[DeclaredRequirement]) -> Releases:
     """jaxlib is never newer than its JAX, so its floor is one for JAX too."""
     others = [each for each in declared if each.group == own.group and each.name != own.name]
     return library.matching(

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import shutil
 import sys
-from collections.abc import Iterator
 from email.parser import HeaderParser
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from jaxup.errors import JaxupError
-from jaxup.project.declarations import normalized
+from jaxup.project.declarations import DeclaredRequirement, Group, Manifest, normalized
+from jaxup.project.pyproject import MAIN, Pyproject
 from jaxup.project.text import parse_toml, read_text, shown, table_at
 from jaxup.runs import uv
 from jaxup.runs.cache import digest
@@ -56,7 +56,7 @@ class Build:
         table = table_at(self.pyproject, "project")
         dynamic = {"dependencies", "optional-dependencies", "requires-python"} & set(table.get("dynamic", ()))
         if not self.is_package or (table and not dynamic):
-            return _stated(table)
+            return self._stated_metadata(table)
         (path,) = self._built_with_any_python().glob("*.dist-info/METADATA")
         fields = HeaderParser().parsestr(read_text(str(path)))
         return Metadata(
@@ -65,6 +65,29 @@ class Build:
             fields.get_all("Requires-Dist", []),
             [normalized(extra) for extra in fields.get_all("Provides-Extra", [])],
         )
+
+    @cached_property
+    def _lists(self) -> dict[Group, list[DeclaredRequirement]]:
+        return Pyproject(Manifest(str(self.folder / "pyproject.toml"), None)).lists()
+
+    @property
+    def groups(self) -> dict[str, list[DeclaredRequirement]]:
+        """Its dependency groups, Poetry's among them."""
+        return {group.name: declared for group, declared in self._lists.items() if group.kind == "group"}
+
+    @property
+    def poetry_dependencies(self) -> list[DeclaredRequirement]:
+        return [each for each in self._lists[MAIN] if each.dialect == "poetry"]
+
+    def _stated_metadata(self, table: dict[str, Any]) -> Metadata:
+        requirements = [each.pep_508 for each in self._lists[MAIN] if each.dialect == "pip"]
+        extras = [group for group in self._lists if group.kind == "extra"]
+        for extra in extras:
+            for each in self._lists[extra]:
+                condition = f"({each.marker}) and " if each.marker else ""
+                requirements.append(f"{each.pep_508.partition(';')[0]} ; {condition}extra == '{extra.name}'")
+        name, python = normalized(str(table.get("name", ""))), str(table.get("requires-python", ""))
+        return Metadata(name, python, requirements, [extra.name for extra in extras])
 
     def site_folder(self, python: Path) -> Path:
         """A folder that makes the project importable when it is added to this interpreter's sites."""
@@ -121,20 +144,3 @@ class Build:
                 self.tree.keep_new_files()
             return partial.rename(site)
         raise failures[0]
-
-
-def _stated(table: dict[str, Any]) -> Metadata:
-    extras = {normalized(name): items for name, items in table_at(table, "optional-dependencies").items()}
-    requirements = [*strings(table.get("dependencies"))]
-    for extra, items in extras.items():
-        for item in strings(items):
-            requirement, _, marker = item.partition(";")
-            condition = f"({marker}) and " if marker else ""
-            requirements.append(f"{requirement} ; {condition}extra == '{extra}'")
-    return Metadata(
-        normalized(str(table.get("name", ""))), str(table.get("requires-python", "")), requirements, [*extras]
-    )
-
-
-def strings(items: Any) -> Iterator[str]:
-    return (item for item in (items if isinstance(items, list) else ()) if isinstance(item, str))

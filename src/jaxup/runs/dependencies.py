@@ -17,7 +17,6 @@ from jaxup.catalog.profiles.jax import JAXLIB_AND_PLUGINS
 from jaxup.errors import JaxupError, near_miss
 from jaxup.project.declarations import APPLICATION, normalized
 from jaxup.project.requirements import requirements_files
-from jaxup.project.text import table_at
 from jaxup.runs import requirement_lines
 from jaxup.runs.builds import Build
 from jaxup.runs.copy_store import CopyStore
@@ -57,9 +56,9 @@ class Dependencies:
         self.tested = self._project(tested, side if is_there else "working")
         extras = _chosen(additions.extras, self.tested.metadata.extras, additions)
         self._add(self.tested, extras)
-        groups = requirement_lines.groups(self.tested)
+        groups = self.tested.groups
         for name in _chosen(additions.groups, groups, additions):
-            self._require(self.tested, groups[name])
+            self._require(self.tested, requirement_lines.from_declared(groups[name]))
         if additions.test_dependencies:
             self._require(self.tested, _from_files(self.tested, lambda path, _: _is_for_tests(path)))
         for path in additions.files:
@@ -137,7 +136,7 @@ def check_names(additions: ExtraDependencies, tested: Sequence[Build]) -> None:
         (
             "--group",
             additions.groups,
-            [name for project in tested for name in requirement_lines.groups(project)],
+            [name for project in tested for name in project.groups],
         ),
     ):
         for name in asked:
@@ -154,9 +153,7 @@ def _chosen(asked: Sequence[str], known: Iterable[str], additions: ExtraDependen
 def _main_requirements(project: Build) -> Iterator[str]:
     own = [line for line in project.metadata.requirements if not _EXTRA.search(line)]
     if not own:
-        own += requirement_lines.from_poetry(
-            project, table_at(project.pyproject, "tool", "poetry", "dependencies")
-        )
+        own += requirement_lines.from_declared(project.poetry_dependencies)
     yield from own or _from_files(project, lambda path, rank: rank == APPLICATION)
 
 

@@ -1,68 +1,40 @@
-"""A project's requirements outside its metadata, as the lines of a requirements file."""
+"""Turn requirements files and uv's sources into lines that uv can install."""
 
 from __future__ import annotations
 
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from jaxup.errors import JaxupError
-from jaxup.project import specifiers
-from jaxup.project.declarations import normalized
+from jaxup.project.declarations import UNREADABLE, DeclaredRequirement, normalized, without_comments
+from jaxup.project.pyproject import source_url
 from jaxup.project.requirements import requirement_lines
 from jaxup.project.text import parse_toml, read_text, shown, table_at
-from jaxup.runs.builds import Build, strings
+from jaxup.runs.builds import Build
 
 _GPU_WHEELS = ("jax-releases", "libtpu")
 
 
-def groups(project: Build) -> dict[str, list[str]]:
-    """Dependency groups, Poetry's among them."""
-    standard = {
-        normalized(name): items for name, items in table_at(project.pyproject, "dependency-groups").items()
-    }
-
-    def expanded(name: str, outer: tuple[str, ...]) -> Iterator[str]:
-        items = standard.get(name) if name not in outer else None
-        yield from strings(items)
-        for item in items if isinstance(items, list) else ():
-            if isinstance(item, dict):
-                yield from expanded(normalized(str(item.get("include-group"))), (*outer, name))
-
-    found = {name: list(expanded(name, ())) for name in standard}
-    poetry = table_at(project.pyproject, "tool", "poetry")
-    tables = {name: table_at(poetry, "group", name, "dependencies") for name in table_at(poetry, "group")}
-    for name, table in {"dev": table_at(poetry, "dev-dependencies"), **tables}.items():
-        if table:
-            found.setdefault(normalized(name), []).extend(from_poetry(project, table))
-    return found
-
-
-def from_poetry(project: Build, table: dict[str, Any]) -> Iterator[str]:
-    for name, value in table.items():
-        choice = value[-1] if isinstance(value, list) and value else value
-        fields = choice if isinstance(choice, dict) else {"version": choice}
-        if name == "python" or fields.get("optional"):
-            continue
-        extras = f"[{','.join(strings(fields['extras']))}]" if fields.get("extras") else ""
-        try:
-            clauses = specifiers.parse(str(fields.get("version", "")).rpartition("|")[2], "poetry")
-        except ValueError:
-            raise JaxupError(f"{project.root.name}: {value!r} is not a valid constraint for {name}") from None
-        url = _url(fields, project.root)
-        marker = f" ; {fields['markers']}" if "markers" in fields else ""
-        yield name + extras + (f" @ {url}" if url else specifiers.joined(clauses)) + marker
+def from_declared(declared: Iterable[DeclaredRequirement]) -> list[str]:
+    """Of Poetry's alternatives for one distribution, the last is taken."""
+    lines = {}
+    for each in declared:
+        if each.dialect == "poetry" and each.frozen == UNREADABLE:
+            file = os.path.basename(each.path)
+            raise JaxupError(f"{file}:{each.line}: the constraint on {each.name} is not valid")
+        if not each.optional:
+            lines[each.name if each.dialect == "poetry" else each.pep_508] = each.pep_508
+    return list(lines.values())
 
 
 def from_file(project: Build, path: Path) -> Iterator[str]:
     """Its requirements and index options. A constraint counts only for what the file also requires."""
     if not path.is_file():
         raise JaxupError(f"{shown(str(path))}: no such file")
-    lines = [
-        (re.sub(r"(^|\s)#.*|\s--hash[=\s]\s*\S+", "", re.sub(r"\\\r?\n", " ", line.text)).strip(), line)
-        for line in requirement_lines(str(path))
-    ]
+    lines = [(without_comments(line.text), line) for line in requirement_lines(str(path))]
     required = {name_in(text) for text, line in lines if not line.is_constraint}
     for text, line in lines:
         if not text or (line.is_constraint and name_in(text) not in required):
@@ -93,11 +65,11 @@ def uv_sources(project: Build) -> dict[str, str]:
         settings = table_at(_pyproject(project.tree.place_of(root)), "tool", "uv")
         if root != project.root and "workspace" not in settings:
             continue
-        for pattern in strings(table_at(settings, "workspace").get("members")):
+        for pattern in _strings(table_at(settings, "workspace").get("members")):
             for member in [root, *root.glob(pattern)]:
                 found[normalized(str(table_at(_pyproject(member), "project").get("name")))] = member.as_uri()
         for name, source in table_at(settings, "sources").items():
-            if isinstance(source, dict) and (url := _url(source, root)):
+            if isinstance(source, dict) and (url := source_url(source, str(root))):
                 found[normalized(name)] = url
     return found
 
@@ -107,11 +79,5 @@ def _pyproject(folder: Path) -> dict[str, Any]:
     return parse_toml(read_text(path), path)
 
 
-def _url(source: dict[str, Any], folder: Path) -> str | None:
-    if "path" in source:
-        return (folder / str(source["path"])).resolve().as_uri()
-    url = source.get("url")
-    if "git" in source:
-        revision = source.get("rev") or source.get("tag") or source.get("branch")
-        url = f"git+{str(source['git']).removeprefix('git+')}" + (f"@{revision}" if revision else "")
-    return url and str(url) + (f"#subdirectory={source['subdirectory']}" if "subdirectory" in source else "")
+def _strings(items: Any) -> Iterator[str]:
+    return (item for item in (items if isinstance(items, list) else ()) if isinstance(item, str))

@@ -18,8 +18,8 @@ from pathlib import Path
 from .importing import import_each
 from .members import describe_classes, describe_options, make_instances
 from .namespaces import describe_modules
-from .reading import Reader, find_modules
-from .records import Namespace, Request, Snapshot
+from .reading import SourceReader, find_modules
+from .records import Namespace, ProbeRequest, Snapshot
 
 DOES_NOT_IMPORT = "the release does not import"
 _COMPANIONS = ("jax", "jaxlib", "numpy", "scipy", "ml-dtypes")
@@ -69,7 +69,7 @@ def versions(distributions: Iterable[str]) -> dict[str, str]:
     return found
 
 
-def _optional(request: Request) -> list[str]:
+def _optional(request: ProbeRequest) -> list[str]:
     """The import names of the optional distributions that this release does not require."""
     lines = [line for name in versions(request["packages"]) for line in metadata.requires(name) or []]
     required = {
@@ -78,12 +78,12 @@ def _optional(request: Request) -> list[str]:
     return [package for name, package in request["optional"].items() if name not in required]
 
 
-def measure(request: Request) -> Snapshot:
+def measure(request: ProbeRequest) -> Snapshot:
     if not hasattr(os, "fork"):
         sys.exit("measuring needs Linux or macOS; on Windows, use WSL")
     files = _files(request["packages"])
     snapshot = declared(metadata.distribution(request["library"]))
-    reader = Reader(files, request["unsafe"])
+    reader = SourceReader(files, request["unsafe"])
     with tempfile.TemporaryFile("a+", encoding="utf-8") as log:
         modules = import_each(reader.closures(certain=True), request["watched"], _optional(request), log)
     top = modules[request["packages"][0]]

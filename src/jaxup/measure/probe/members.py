@@ -10,7 +10,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from .observing import ABSENT, NONSENSE, attempt, describe, plain_text
-from .records import Name, Namespace, Setting
+from .records import NameRecord, Namespace, Setting
 
 _HINT = re.compile(r"removed|deprecated|no longer|renamed", re.IGNORECASE)
 
@@ -39,7 +39,7 @@ def describe_classes(instances: Mapping[str, list[Any]], watched: Collection[str
     every_name = {name for some in instances.values() for one in some for name in dir(one)}
     classes: dict[str, Namespace] = {}
     for dotted, some in instances.items():
-        names: dict[str, Name] = {}
+        names: dict[str, NameRecord] = {}
         for instance in some:
             listed = set(dir(instance))
             for name in sorted(every_name):
@@ -53,7 +53,7 @@ def describe_classes(instances: Mapping[str, list[Any]], watched: Collection[str
     return classes
 
 
-def _member(instance: Any, name: str, listed: bool, watched: Collection[str]) -> Name | None:
+def _member(instance: Any, name: str, listed: bool, watched: Collection[str]) -> NameRecord | None:
     value, error, record = attempt(getattr, instance, name)
     if error:
         if _HINT.search(str(error).replace(name, "")):

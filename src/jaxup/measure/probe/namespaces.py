@@ -13,7 +13,7 @@ from types import ModuleType
 from typing import Any
 
 from .observing import ABSENT, NONSENSE, attempt, describe, plain_text
-from .records import Name, Namespace
+from .records import NameRecord, Namespace
 
 _COLLECTIONS = (dict, list, tuple, set, frozenset)
 _INTERNED = (type(None), bool, int, float, complex, str, bytes, type(...))
@@ -121,7 +121,7 @@ def _describe_values(
     canonical: dict[int, str],
     watched: Collection[str],
 ) -> None:
-    holders: dict[int, tuple[Any, dict[str, Name]]] = {}
+    holders: dict[int, tuple[Any, dict[str, NameRecord]]] = {}
     for module, namespace in values.items():
         for short, record in modules[module]["names"].items():
             value = namespace.get(short, ABSENT)
@@ -131,14 +131,14 @@ def _describe_values(
                 holders.setdefault(id(value), (value, {}))[1][f"{module}.{short}"] = record
     for value, records in holders.values():
         described = attempt(describe, value, watched)[0]
-        facts: Name = {} if described is ABSENT else described
+        facts: NameRecord = {} if described is ABSENT else described
         if identity := _identity(value, records):
             facts["identity"] = identity
         for record in records.values():
             record.update(facts)
 
 
-def _identity(value: Any, records: dict[str, Name]) -> str:
+def _identity(value: Any, records: dict[str, NameRecord]) -> str:
     """A dotted name that gives this very object: the one it calls itself, if that does."""
     if type(value) in _INTERNED or value is typing.Any or (type(value) in (tuple, frozenset) and not value):
         return ""

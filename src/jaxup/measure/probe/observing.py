@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Callable, Collection
 from typing import Any
 
-from .records import Name
+from .records import NameRecord
 from .signatures import measured_signature
 
 ABSENT: Any = object()
@@ -26,7 +26,7 @@ def is_deprecation(category: type[Warning], message: str) -> bool:
     return issubclass(category, kinds) or "deprecat" in message.lower()
 
 
-def attempt(action: Callable[..., Any], *arguments: Any) -> tuple[Any, Exception | None, Name]:
+def attempt(action: Callable[..., Any], *arguments: Any) -> tuple[Any, Exception | None, NameRecord]:
     """The result or `ABSENT`, the error, and the deprecation warning of a call."""
     value, error = ABSENT, None
     with warnings.catch_warnings(record=True) as caught:
@@ -41,12 +41,12 @@ def attempt(action: Callable[..., Any], *arguments: Any) -> tuple[Any, Exception
     return value, error, {}
 
 
-def describe(value: Any, packages: Collection[str]) -> Name:
+def describe(value: Any, packages: Collection[str]) -> NameRecord:
     """Its kind, and its signature if it belongs to `packages`: others change with Python and NumPy."""
     # The types of some extension modules have no `__module__`.
     type_home = getattr(type(value), "__module__", "")
     if inspect.isclass(value) and not hasattr(value, "__origin__"):
-        record: Name = {"kind": "class"}
+        record: NameRecord = {"kind": "class"}
     elif callable(value) and type_home not in ("typing", "types", "collections.abc"):
         record = {"kind": "function"}
     else:

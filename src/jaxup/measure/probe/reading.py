@@ -8,9 +8,9 @@ from fnmatch import fnmatchcase
 from importlib.machinery import all_suffixes
 from pathlib import Path
 
-from .records import Name, Namespace, Setting
+from .records import NameRecord, Namespace, Setting
 from .signatures import declared_signature
-from .statements import Binding, Source, attribute_path
+from .statements import Source, StaticBinding, attribute_path
 
 
 def find_modules(name: str, folder: Path) -> Iterator[tuple[str, Path]]:
@@ -38,7 +38,7 @@ def lineage(module: str) -> list[str]:
     return [".".join(parts[: end + 1]) for end in range(len(parts))]
 
 
-class Reader:
+class SourceReader:
     def __init__(self, files: Mapping[str, Path], skip: Collection[str]) -> None:
         """Modules that match a pattern in `skip` are recorded as opaque."""
         self.skipped: dict[str, Namespace] = {
@@ -54,7 +54,7 @@ class Reader:
             for owner, attribute in source.patches:
                 module, name, _ = self._resolve(owner, source.name, attribute)
                 if not name and module in self.sources:
-                    self.sources[module].bindings.setdefault(attribute, Binding())
+                    self.sources[module].bindings.setdefault(attribute, StaticBinding())
 
     def closures(self, certain: bool, watched: Iterable[str] = ()) -> dict[str, set[str]]:
         """What importing each module loads: for certain, or at most. Other modules count if `watched`."""
@@ -128,7 +128,7 @@ class Reader:
             module["exports"] = exports
         return module
 
-    def origin(self, module: str, name: str) -> Name:
+    def origin(self, module: str, name: str) -> NameRecord:
         """How a name was imported, unless that was plainly to export it."""
         source = self.sources.get(module)
         binding = source.bindings.get(name) if source else None
@@ -142,7 +142,7 @@ class Reader:
         }
 
     def _exports(self, source: Source) -> list[str] | None:
-        listed = source.bindings.get("__all__", Binding()).node
+        listed = source.bindings.get("__all__", StaticBinding()).node
         if isinstance(listed, (ast.List, ast.Tuple)) and "__all__" not in source.ambiguous:
             return _strings(listed)
         return None
@@ -159,23 +159,25 @@ class Reader:
             exports = self._exports(other)
             source.opaque |= exports is None and other.opaque
             for name in exports or [name for name in other.bindings if not name.startswith("_")]:
-                binding = other.bindings.get(name, Binding())
+                binding = other.bindings.get(name, StaticBinding())
                 if binding.deliberate or exports:
-                    binding = Binding(other.name, (name,))
+                    binding = StaticBinding(other.name, (name,))
                 if name not in source.deleted:
                     source.bindings.setdefault(name, binding)
 
-    def _served(self, source: Source) -> dict[str, Name] | None:
+    def _served(self, source: Source) -> dict[str, NameRecord] | None:
         """What `__getattr__` serves, if it is a table of deprecations or a list of lazy submodules."""
         call = source.bindings["__getattr__"].node
         if not isinstance(call, ast.Call) or len(call.args) != 2:
             return None
-        table = source.bindings.get(".".join(attribute_path(call.args[1])), Binding(node=call.args[1])).node
+        table = source.bindings.get(
+            ".".join(attribute_path(call.args[1])), StaticBinding(node=call.args[1])
+        ).node
         if isinstance(table, ast.List) and attribute_path(call.args[0]) == ("__name__",):
             return {name: {"served": True, "module": f"{source.name}.{name}"} for name in _strings(table)}
         if not isinstance(table, ast.Dict):
             return None
-        served: dict[str, Name] = {}
+        served: dict[str, NameRecord] = {}
         for key, item in zip(table.keys, table.values):  # noqa: B905 (not in Python 3.8)
             if not (isinstance(key, ast.Constant) and isinstance(item, ast.Tuple) and len(item.elts) == 2):
                 return None
@@ -189,11 +191,11 @@ class Reader:
                 served[name]["message"] = str(message.value)
         return served
 
-    def _describe(self, binding: Binding, module: str, name: str) -> Name:
+    def _describe(self, binding: StaticBinding, module: str, name: str) -> NameRecord:
         module, name, node = self._resolve(binding, module, name)
         if not name:
             return {"module": module} if module else {}
-        record: Name = {}
+        record: NameRecord = {}
         if isinstance(node, (ast.FunctionDef, ast.ClassDef, ast.Call)):
             record["identity"] = f"{module}.{name}"
         if isinstance(node, ast.ClassDef):
@@ -203,7 +205,7 @@ class Reader:
         return record
 
     def _resolve(
-        self, binding: Binding, module: str, name: str, depth: int = 0
+        self, binding: StaticBinding, module: str, name: str, depth: int = 0
     ) -> tuple[str, str, ast.AST | None]:
         """Where a value is defined: the module and name, the module alone if it is one, or neither."""
         if not binding.source and not binding.path:

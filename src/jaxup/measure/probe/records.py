@@ -8,7 +8,7 @@ FORMAT = 1
 """Raise this when the probe records something new: cached snapshots are then measured again."""
 
 
-class Name(TypedDict, total=False):
+class NameRecord(TypedDict, total=False):
     missing: bool
     """Reading it only raises, with the hint in `message`."""
     served: bool
@@ -28,7 +28,7 @@ class Name(TypedDict, total=False):
 class Namespace(TypedDict, total=False):
     """A module, or the instances of a class."""
 
-    names: dict[str, Name]
+    names: dict[str, NameRecord]
     opaque: bool
     importable: bool
     package: bool
@@ -60,7 +60,7 @@ class Snapshot(TypedDict):
     options: dict[str, Setting]
 
 
-class Request(TypedDict):
+class ProbeRequest(TypedDict):
     """What to measure; see `jaxup.catalog.profiles.Profile`."""
 
     library: str

@@ -14,7 +14,7 @@ _GLOBAL = re.compile(r"(?m)^\s+global (\w+(?:, *\w+)*) *(?:#|$)")
 _DEFINES_OPTION = re.compile(r"(?:DEFINE|define)_(?:optional_)?(bool|int|float|str|enum)")
 
 
-class Binding(NamedTuple):
+class StaticBinding(NamedTuple):
     source: str = ""
     """For an import, the module. Empty for a name that is defined here."""
     path: tuple[str, ...] = ()
@@ -31,13 +31,13 @@ class Source:
     def __init__(self, name: str, path: Path) -> None:
         self.name = name
         self.package = path.is_dir() or path.stem == "__init__"
-        self.bindings: dict[str, Binding] = {}
+        self.bindings: dict[str, StaticBinding] = {}
         self.deleted: set[str] = set()
         self.stars: list[str] = []
         self.imports: list[tuple[str, str, bool]] = []
         """The module, the name taken from it if any, and whether the import always runs."""
         self.loop_variables: set[str] = set()
-        self.patches: list[tuple[Binding, str]] = []
+        self.patches: list[tuple[StaticBinding, str]] = []
         """The attributes that it sets on other objects."""
         self.ambiguous: set[str] = set()
         """Names whose value depends on a condition."""
@@ -67,7 +67,7 @@ class Source:
         self.warning = next(filter(None, map(_deprecation, tree.body)), "")
         if "global " in text:
             for name in re.findall(r"\w+", " ".join(_GLOBAL.findall(text))):
-                self.bindings.setdefault(name, Binding())
+                self.bindings.setdefault(name, StaticBinding())
                 self.ambiguous.add(name)
         # Walking a tree costs more than parsing it, and private modules are most of the text.
         if self.package or "._" not in self.name:
@@ -84,7 +84,7 @@ class Source:
             if isinstance(node, (ast.Import, ast.ImportFrom)):
                 self._import(node, certain)
             elif isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)):
-                self._bind(node.name, Binding(node=node), certain)
+                self._bind(node.name, StaticBinding(node=node), certain)
             elif isinstance(node, (ast.Assign, ast.AnnAssign)) and node.value:
                 for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
                     self._assign(target, node.value, certain)
@@ -103,12 +103,12 @@ class Source:
                 targets = [node.target] if isinstance(node, ast.For) else []
                 targets += [item.optional_vars for item in getattr(node, "items", [])]
                 for name in _bound_names(*targets):
-                    self._bind(name, Binding(), certain=False)
+                    self._bind(name, StaticBinding(), certain=False)
                 self._block([*node.body, *getattr(node, "orelse", [])], certain=False)
                 if isinstance(node, ast.For):
                     self.loop_variables.update(_bound_names(node.target))
             elif type(node).__name__ == "TypeAlias":
-                self._bind(vars(node)["name"].id, Binding(), certain)
+                self._bind(vars(node)["name"].id, StaticBinding(), certain)
             elif isinstance(node, (ast.AugAssign, ast.Expr)) and "__all__" in _bound_names(node):
                 self.ambiguous.add("__all__")
 
@@ -127,7 +127,7 @@ class Source:
                 self.imports.append((alias.name, "", certain))
                 top = alias.name.partition(".")[0]
                 deliberate = alias.asname == alias.name.rpartition(".")[2]
-                binding = Binding(alias.name if alias.asname else top, (), deliberate)
+                binding = StaticBinding(alias.name if alias.asname else top, (), deliberate)
                 self._bind(alias.asname or top, binding, certain)
                 continue
             package = self.name if self.package else self.name.rpartition(".")[0]
@@ -140,7 +140,7 @@ class Source:
             if alias.name == "*":
                 self.stars.append(source)
             else:
-                binding = Binding(source, (alias.name,), alias.asname == alias.name)
+                binding = StaticBinding(source, (alias.name,), alias.asname == alias.name)
                 self._bind(alias.asname or alias.name, binding, certain)
 
     def _assign(self, target: ast.expr, value: ast.expr, certain: bool) -> None:
@@ -150,18 +150,18 @@ class Source:
             self.patches.append((self.value_of(target.value), target.attr))
         elif isinstance(target, (ast.Tuple, ast.List)):
             for name in _bound_names(target):
-                self._bind(name, Binding(node=value), certain)
+                self._bind(name, StaticBinding(node=value), certain)
                 self.ambiguous.add(name)
 
-    def value_of(self, value: ast.expr) -> Binding:
+    def value_of(self, value: ast.expr) -> StaticBinding:
         """What an expression refers to now; an import that it goes through may be deleted later."""
         path = attribute_path(value)
         first = self.bindings.get(path[0]) if path else None
         if first and first.source:
-            return Binding(first.source, first.path + path[1:])
-        return Binding(path=path, node=value)
+            return StaticBinding(first.source, first.path + path[1:])
+        return StaticBinding(path=path, node=value)
 
-    def _bind(self, name: str, binding: Binding, certain: bool) -> None:
+    def _bind(self, name: str, binding: StaticBinding, certain: bool) -> None:
         if not certain and self.bindings.get(name, binding) != binding:
             self.ambiguous.add(name)
         self.bindings[name] = binding

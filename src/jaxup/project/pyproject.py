@@ -1,0 +1,124 @@
+"""Read the requirements in a pyproject.toml, and in tables that are keyed by name, as Poetry's are."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from typing import Any
+
+from jaxup.project.declarations import OPTIONAL, PACKAGE, DeclaredRequirement, Group, Manifest, normalized
+from jaxup.project.text import table_at
+from jaxup.project.toml_strings import Placed, parse_placed, placed_strings
+
+MAIN = Group(PACKAGE, "pyproject.toml")
+
+
+class Pyproject:
+    """One parsed pyproject.toml."""
+
+    def __init__(self, manifest: Manifest) -> None:
+        self._manifest = manifest
+        self._document = parse_placed(manifest.text, manifest.path)
+
+    def lists(self) -> dict[Group, list[DeclaredRequirement]]:
+        """Each list of requirements, even an empty one. Those that a group includes keep their own group."""
+        lists: dict[Group, list[DeclaredRequirement]] = {}
+
+        def add(group: Group, declared: Iterator[DeclaredRequirement]) -> None:
+            lists.setdefault(group, []).extend(declared)
+
+        add(MAIN, self._listed(self._table("project").get("dependencies"), MAIN))
+        for name, items in self._table("project", "optional-dependencies").items():
+            extra = Group(OPTIONAL, normalized(name), "extra")
+            add(extra, self._listed(items, extra))
+        for name in self._table("dependency-groups"):
+            add(_group(name), self._dependency_group(_group(name), ()))
+        for name, items in self._table("tool", "pdm", "dev-dependencies").items():
+            group = Group(OPTIONAL, f"pdm.{name}")
+            add(group, self._listed(items, group))
+        uv = Group(OPTIONAL, "uv")
+        add(uv, self._listed(self._table("tool", "uv").get("dev-dependencies"), uv))
+
+        poetry = self._table("tool", "poetry")
+        tables = [
+            (MAIN, table_at(poetry, "dependencies")),
+            (_group("dev"), table_at(poetry, "dev-dependencies")),
+        ]
+        tables += [
+            (_group(name), table_at(poetry, "group", name, "dependencies"))
+            for name in table_at(poetry, "group")
+        ]
+        for group, table in tables:
+            if table:
+                add(group, keyed_requirements(self._manifest, table, group))
+        return lists
+
+    def dynamic_files(self) -> list[str]:
+        """The requirements files from which setuptools takes the main list."""
+        names = placed_strings(self._table("tool", "setuptools", "dynamic", "dependencies").get("file"))
+        return [os.path.join(os.path.dirname(self._manifest.path), name.value) for name in names]
+
+    def _table(self, *keys: str) -> dict[str, Any]:
+        return table_at(self._document, *keys)
+
+    def _listed(self, items: Any, group: Group) -> Iterator[DeclaredRequirement]:
+        for item in placed_strings(items):
+            for each in self._manifest.requirement(item.start, item.text, group):
+                # The span is in the text as written, but a marker's quotes may be escaped there.
+                if item.value != item.text:
+                    each = each._replace(text=item.value, marker=item.value.partition(";")[2].strip())
+                yield each
+
+    def _dependency_group(self, group: Group, including: tuple[Group, ...]) -> Iterator[DeclaredRequirement]:
+        for name, items in self._table("dependency-groups").items():
+            if _group(name) == group and group not in including:
+                yield from self._listed(items, group)
+                for item in items if isinstance(items, list) else ():
+                    for included in placed_strings(table_at(item).get("include-group")):
+                        yield from self._dependency_group(_group(included.value), (*including, group))
+
+
+def _group(name: str) -> Group:
+    return Group(OPTIONAL, normalized(name), "group")
+
+
+def keyed_requirements(
+    manifest: Manifest, table: dict[str, Any], group: Group
+) -> Iterator[DeclaredRequirement]:
+    """`name = "constraint"`, or `name = {version = "constraint"}`, or a list of those."""
+    for name, value in table.items():
+        if name == "python" or not manifest.wants(name):
+            continue
+        choices = value if isinstance(value, list) else [value]
+        for index, choice in enumerate(choices):
+            fields = choice if isinstance(choice, dict) else {"version": choice}
+            strings = {key: item.value for key, item in fields.items() if isinstance(item, Placed)}
+            if not strings:
+                continue
+            # With no version there is nothing to edit, and another field gives the line.
+            place = fields["version" if "version" in strings else next(iter(strings))]
+            constraint = place.text if "version" in strings else ""
+            condition = f"choice {index}" if len(choices) > 1 else ""
+            for each in manifest.constraint(
+                normalized(name), place.start, constraint, group, "poetry", condition
+            ):
+                yield each._replace(
+                    frozen=each.frozen if "version" in strings else "it names no version",
+                    extras=tuple(extra.value for extra in placed_strings(fields.get("extras"))),
+                    marker=strings.get("markers", ""),
+                    url=source_url(strings, os.path.dirname(manifest.path)),
+                    optional=fields.get("optional") is True,
+                )
+
+
+def source_url(source: dict[str, Any], folder: str) -> str:
+    """The URL of a Poetry dependency or a uv source that names a path, a URL or a repository."""
+    if "path" in source:
+        from pathlib import Path
+
+        return Path(folder, str(source["path"])).resolve().as_uri()
+    url = str(source.get("url", ""))
+    if "git" in source:
+        revision = source.get("rev") or source.get("tag") or source.get("branch")
+        url = f"git+{str(source['git']).removeprefix('git+')}" + (f"@{revision}" if revision else "")
+    return url and url + (f"#subdirectory={source['subdirectory']}" if "subdirectory" in source else "")
