@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import cache
 
 from jaxup.catalog.releases import Library
-from jaxup.catalog.table import SUFFIX, Table
+from jaxup.catalog.table import SUFFIX, CatalogFile
 from jaxup.errors import JaxupError
 
 __all__ = [
@@ -45,11 +45,13 @@ def learned_folder() -> str:
 
 def open_libraries(*folders: str) -> tuple[Library, ...]:
     """The libraries in these folders, JAX first. A later folder overrides an earlier one."""
-    tables: dict[str, list[Table]] = {}
+    tables: dict[str, list[CatalogFile]] = {}
     for folder in filter(os.path.isdir, folders):
         for file in os.listdir(folder):
             if file.endswith(SUFFIX):
-                tables.setdefault(file.removesuffix(SUFFIX), []).append(Table(os.path.join(folder, file)))
+                tables.setdefault(file.removesuffix(SUFFIX), []).append(
+                    CatalogFile(os.path.join(folder, file))
+                )
     return tuple(Library(name, tables[name]) for name in sorted(tables, key=lambda one: (one != "jax", one)))
 
 

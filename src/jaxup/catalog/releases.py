@@ -16,8 +16,8 @@ from jaxup.catalog.table import (
     OPTION_CODES,
     RELEASE,
     RELEASE_CODES,
+    CatalogFile,
     Field,
-    Table,
     dotted_name,
     name_key,
 )
@@ -70,7 +70,7 @@ def _entry(dotted: str, fields: Iterable[Field]) -> Entry | None:
 class Library:
     """The catalog of one library. Where two tables hold the same release, the later table counts."""
 
-    def __init__(self, name: str, tables: Sequence[Table]) -> None:
+    def __init__(self, name: str, tables: Sequence[CatalogFile]) -> None:
         self.name = name
         self.packages = tables[0].packages
         self.classes = tuple(dict.fromkeys(one for table in tables for one in table.classes))

@@ -42,7 +42,7 @@ def dotted_name(key: str) -> str:
     return key.removeprefix("_ ").replace(" ", ".")
 
 
-class Table:
+class CatalogFile:
     """One catalog file."""
 
     def __init__(self, path: str) -> None:

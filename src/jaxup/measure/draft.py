@@ -11,7 +11,7 @@ from jaxup.catalog.aliases import RUNTIME
 from jaxup.catalog.facts import Releases
 from jaxup.catalog.lookup import is_private
 from jaxup.catalog.profiles import profile_of
-from jaxup.catalog.table import END, FORMAT, OBJECT, Table, dotted_name
+from jaxup.catalog.table import END, FORMAT, OBJECT, CatalogFile, dotted_name
 from jaxup.catalog.versions import version_key
 from jaxup.measure.interpretation import Fact, facts
 from jaxup.measure.probe.records import Snapshot
@@ -28,7 +28,7 @@ class Draft:
         self._facts: defaultdict[Fact, Releases] = defaultdict(int)
         self._removed: Releases = 0
         if start and start.exists():
-            table = Table(str(start))
+            table = CatalogFile(str(start))
             self._slots, self._ran = list(table.releases), table.ran
             for key, fields in table.scan(""):
                 for codes, releases, value in fields:
