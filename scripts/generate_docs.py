@@ -5,7 +5,6 @@ Run `python scripts/generate_docs.py` after changing a rule's page, a written ta
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -95,10 +94,7 @@ def _items(notes: Sequence[Note]) -> Iterator[str]:
         if is_unstable(note.symbol) and (note.topic == "signature" or not note.text):
             counted.add(note.symbol)
             continue
-        # `jaxup explain` gives the floor; here it would keep alike names apart.
-        text = re.sub(r" \(needs [^()]+\)", "", note.text)
-        moved = re.fullmatch(rf"use `([\w.]+)\.{re.escape(short)}`", text)
-        groups[module, f"now in `{moved[1]}`" if moved else text].append(short)
+        groups[module, note.text].append(short)
     for (module, text), shorts in groups.items():
         yield _listed(module, shorts) + (text and f": {text}")
     if counted:

@@ -12,7 +12,7 @@ from explain.logs import LAYOUTS, explained, only_cause, recorded, traceback
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from jaxup.explain import stream
+from jaxup.explain import scanner
 from jaxup.explain.log import explain_log
 
 CHAIN = (LAYOUTS / "chain.log").read_text(encoding="utf-8")
@@ -152,7 +152,7 @@ def test_one_cause_in_several_places():
 
 @pytest.mark.parametrize("shift", range(-len(CHAIN) - 4, 4, 211))
 def test_errors_on_the_edge_of_a_block(shift):
-    for edge in (stream.BLOCK - stream.AFTER, stream.BLOCK):
+    for edge in (scanner.BLOCK - scanner.AFTER, scanner.BLOCK):
         assert outline("." * (edge + shift) + "\n" + CHAIN + "\n" * 9) == BOTH
 
 
@@ -172,7 +172,7 @@ class Repeating(io.RawIOBase):
 
 
 @pytest.mark.parametrize(
-    "block", [b"x" * stream.BLOCK, random.Random(0).randbytes(stream.BLOCK)], ids=["x", "junk"]
+    "block", [b"x" * scanner.BLOCK, random.Random(0).randbytes(scanner.BLOCK)], ids=["x", "junk"]
 )
 def test_memory_does_not_grow_with_a_log_without_lines(block):
     explained(REMOVED)
@@ -181,7 +181,7 @@ def test_memory_does_not_grow_with_a_log_without_lines(block):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert [tally.cause.symbol for tally in found.causes] == ["jax.tree_map"]
-    assert peak < 8 * stream.BLOCK
+    assert peak < 8 * scanner.BLOCK
 
 
 PIECES = [

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from report.reports import finding
 
+from jaxup import api
 from jaxup.errors import JaxupError
 from jaxup.report.baseline import new_findings, write_baseline
 
@@ -90,3 +91,15 @@ def test_bad_baselines(content, cause):
         Path(BASELINE).write_text(content)
     with pytest.raises(JaxupError, match=f"^{BASELINE}: .*{cause}"):
         new_findings(BASELINE, [])
+
+
+def test_a_baseline_of_the_first_release_holds_whatever_the_messages_say(monkeypatch):
+    """jaxup's first release wrote this file. Never write it again."""
+    monkeypatch.chdir(Path(__file__).parents[1] / "data" / "baseline")
+    found = api.check(target="jax>=0.4.26,<=0.12.2").findings
+    assert len({each.rule for each in found}) >= 8
+    assert new_findings("format-1.json", found) == []
+    assert (
+        new_findings("format-1.json", [each._replace(message="", advice="", fix=None) for each in found])
+        == []
+    )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 
-from jaxup.commands import shared
+from jaxup.commands import common
 from jaxup.engine.run import Run
 from jaxup.errors import JaxupError
 from jaxup.report.check import Command
@@ -12,19 +12,19 @@ from jaxup.report.output import print_report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    shared.add_arguments(parser)
+    common.add_arguments(parser)
     parser.add_argument(
         "--write-baseline", action="store_true", help="accept the present findings into the baseline"
     )
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if shared.reads_standard_input(arguments):
-        checking, report, _, _ = shared.run_on_standard_input(arguments, "check")
+    if common.reads_standard_input(arguments):
+        checking, report, _, _ = common.run_on_standard_input(arguments, "check")
     else:
-        checking = Run(arguments.paths, shared.options_from(arguments))
+        checking = Run(arguments.paths, common.options_from(arguments))
         report = checking.perform("check")
-    baseline = shared.baseline_path(arguments, checking)
+    baseline = common.baseline_path(arguments, checking)
     if arguments.write_baseline:
         if baseline is None:
             raise JaxupError("--write-baseline needs --baseline FILE, or `baseline` in [tool.jaxup]")
@@ -34,7 +34,7 @@ def run(arguments: argparse.Namespace) -> int:
         write_baseline(
             baseline, report.findings, [file.path for file in checking.files if file.path not in unread]
         )
-    report = shared.without_baseline(report, baseline)
-    command = Command("check", arguments=shared.repeatable(arguments))
+    report = common.without_baseline(report, baseline)
+    command = Command("check", arguments=common.repeatable(arguments))
     print_report(report, arguments.output_format, command=command, statistics=arguments.statistics)
-    return shared.exit_status(report, arguments)
+    return common.exit_status(report, arguments)

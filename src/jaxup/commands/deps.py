@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import os
 
-from jaxup.commands import shared
+from jaxup.commands import common
 from jaxup.deps import report
 from jaxup.deps.audit import Audit
 from jaxup.deps.choice import choose
@@ -24,12 +24,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="EXE",
         help="an interpreter, or an environment's folder (default: the active one, or the project's .venv)",
     )
-    shared.add_target_argument(parser)
+    common.add_target_argument(parser)
     parser.add_argument(
         "--suggest", action="store_true", help="search your package index for releases that work"
     )
-    shared.add_file_arguments(parser)
-    shared.add_ending_arguments(parser)
+    common.add_file_arguments(parser)
+    common.add_ending_arguments(parser)
     parser.add_argument(
         "--fail-on",
         choices=("at-risk", "broken"),
@@ -60,7 +60,7 @@ def run(arguments: argparse.Namespace) -> int:
         from jaxup.deps.suggest import suggest
 
         suggestion = suggest(audit)
-    again = shared.target_words(arguments)
+    again = common.target_words(arguments)
     again += ["--python", arguments.python] * bool(arguments.python) + arguments.paths
     result = AuditResult(audit, mismatches(installed), suggestion, skipped + audit.skipped, again)
     print_document(

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 
-from jaxup.commands import shared
+from jaxup.commands import common
 from jaxup.engine.run import Action, Run
 from jaxup.errors import JaxupError
 from jaxup.findings import Report, Skipped
@@ -19,7 +19,7 @@ from jaxup.source.diff import unified_diff
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    shared.add_arguments(parser)
+    common.add_arguments(parser)
     parser.add_argument("--diff", action="store_true", help="print the changes instead of writing them")
     parser.add_argument(
         "--unsafe-fixes", action="store_true", help="also apply fixes that rest on an assumption"
@@ -36,10 +36,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     action: Action = "diff" if arguments.diff else "write"
-    if shared.reads_standard_input(arguments):
+    if common.reads_standard_input(arguments):
         return _run_as_filter(arguments, action)
     formatter = command_words(arguments.format_with) if arguments.format_with else None
-    fixing = Run(arguments.paths, shared.options_from(arguments))
+    fixing = Run(arguments.paths, common.options_from(arguments))
     requirement_diffs: dict[str, str] = {}
     if arguments.raise_floor:
         from jaxup.engine.floors import raise_floor
@@ -62,7 +62,7 @@ def _run_as_filter(arguments: argparse.Namespace, action: Action) -> int:
     """The fixed code goes to standard output, so the report goes to standard error."""
     if arguments.raise_floor or arguments.format_with:
         raise JaxupError("--raise-floor and --format-with work on files, not on standard input")
-    fixing, report, old, new = shared.run_on_standard_input(arguments, action)
+    fixing, report, old, new = common.run_on_standard_input(arguments, action)
     if arguments.diff:
         path = arguments.stdin_filename or "-"
         return _finish(
@@ -81,8 +81,8 @@ def _finish(
     report: Report,
     formatting: tuple[str, Sequence[str]] | None = None,
 ) -> int:
-    report = shared.without_baseline(report, shared.baseline_path(arguments, fixing))
-    again = ["--raise-floor"] * (arguments.raise_floor and arguments.diff) + shared.repeatable(arguments)
+    report = common.without_baseline(report, common.baseline_path(arguments, fixing))
+    again = ["--raise-floor"] * (arguments.raise_floor and arguments.diff) + common.repeatable(arguments)
     command = Command("fix", arguments.unsafe_fixes, again, arguments.diff, formatting)
     print_report(report, arguments.output_format, command=command, statistics=arguments.statistics)
-    return shared.exit_status(report, arguments)
+    return common.exit_status(report, arguments)

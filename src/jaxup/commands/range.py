@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 
-from jaxup.commands import shared
+from jaxup.commands import common
 from jaxup.engine.run import Options
 from jaxup.range import report
 from jaxup.range.ranges import survey
@@ -12,15 +12,15 @@ from jaxup.report.output import print_document
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    shared.add_file_arguments(parser)
-    shared.add_target_argument(parser)
-    shared.add_ending_arguments(parser)
+    common.add_file_arguments(parser)
+    common.add_target_argument(parser)
+    common.add_ending_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     options = Options(arguments.target, exclude=arguments.exclude, force_exclude=arguments.force_exclude)
     found = survey(arguments.paths, options)
-    again = shared.target_words(arguments)
+    again = common.target_words(arguments)
     again += ["--exclude", ",".join(arguments.exclude)] * bool(arguments.exclude) + arguments.paths
     print_document(
         report.document(found, again, arguments.output_format), report.as_json(found), arguments.output_format

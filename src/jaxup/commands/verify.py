@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import shlex
 
-from jaxup.commands.shared import add_target_argument
+from jaxup.commands.common import add_target_argument
 from jaxup.errors import JaxupError
 from jaxup.report.console import printable, write
 from jaxup.report.output import print_document

@@ -15,13 +15,13 @@ from jaxup.catalog.lookup import Name, is_private, union
 from jaxup.catalog.members import history
 from jaxup.catalog.parameters import Parameters, parameters
 from jaxup.catalog.signatures import signatures
-from jaxup.explain.causes import Cause, between
-from jaxup.explain.environment import releases_for_python
+from jaxup.explain.causes import Cause, cause_with_releases
+from jaxup.explain.dotted_names import expand_alias, is_leaked, names_in, resolve, with_short_name
+from jaxup.explain.environment_errors import releases_for_python
 from jaxup.explain.events import written_changes
-from jaxup.explain.failures import Failure, library_of
-from jaxup.explain.names import ABOUT_RELEASES
+from jaxup.explain.log_entry import LogEntry, library_of
+from jaxup.explain.name_errors import ABOUT_RELEASES
 from jaxup.explain.replacements import fix_for_call, fix_for_name
-from jaxup.explain.spelling import expanded, is_leaked, names_in, walked, with_short_name
 
 if TYPE_CHECKING:
     from jaxup.catalog import Library
@@ -47,14 +47,15 @@ class Fault(NamedTuple):
     about: str = ""
     """The parameter; empty if the fault is in the number of positions."""
     fix: str = ""
+    is_unknown_keyword: bool = False
 
 
-def rejected_call(failure: Failure) -> Cause | None:
-    if found := _TRACED_KEYWORD.search(failure.message):
+def rejected_call(logged: LogEntry) -> Cause | None:
+    if found := _TRACED_KEYWORD.search(logged.message):
         function, fault = found[1], _fault(f"got an unexpected keyword argument '{found[2]}'", False)
-    elif found := _REQUIRED.match(failure.message):
+    elif found := _REQUIRED.match(logged.message):
         function, fault = "__init__", _fault(f"missing 1 required argument: '{found[1]}'", True)
-    elif found := _CALL.search(failure.message):
+    elif found := _CALL.search(logged.message):
         function = found["function"]
         fault = _fault(found["fault"], "." in function or function.startswith("__"))
     else:
@@ -63,8 +64,8 @@ def rejected_call(failure: Failure) -> Cause | None:
         return None
     causes = [
         cause._replace(assumes="" if is_sure else f"this `{function}` is `{callee.symbol}`")
-        for callee, is_sure in _callees(function, failure)
-        if (cause := _cause(callee, fault, releases_for_python(callee.library, failure.python)))
+        for callee, is_sure in _callees(function, logged)
+        if (cause := _cause(callee, fault, releases_for_python(callee.library, logged.python)))
     ]
     return min(causes, key=_unlikeliness, default=None)
 
@@ -73,17 +74,17 @@ def _unlikeliness(cause: Cause) -> tuple[bool, ...]:
     return bool(cause.assumes), cause.library != "jax", not cause.requirement
 
 
-def hinted_call(failure: Failure) -> Cause | None:
+def hinted_call(logged: LogEntry) -> Cause | None:
     """The library's own words on a keyword that it still takes, only to warn or to raise."""
-    message = failure.message
+    message = logged.message
     if not ABOUT_RELEASES.search(message):
         return None
     for library in catalog.libraries():
         about = [each for each in call_changes(library.name) if _is_about(each, message)]
-        for change in sorted(about, key=lambda each: each.function not in expanded(message)):
-            name = walked(change.function)
+        for change in sorted(about, key=lambda each: each.function not in expand_alias(message)):
+            name = resolve(change.function)
             if name and (callee := _function(name)) and isinstance(change, Keyword):
-                return _keyword_cause(callee, change, failure.is_warning)
+                return _keyword_cause(callee, change, logged.is_warning)
     return None
 
 
@@ -118,7 +119,7 @@ def _unexpected(keyword: str) -> Fault:
     def shows(taken: Parameters) -> bool:
         return keyword not in taken.keywords and not taken.double_star
 
-    return Fault(f"takes no keyword `{keyword}`", shows, keyword)
+    return Fault(f"takes no keyword `{keyword}`", shows, keyword, is_unknown_keyword=True)
 
 
 def _fault(text: str, has_self: bool) -> Fault | None:
@@ -126,7 +127,7 @@ def _fault(text: str, has_self: bool) -> Fault | None:
         return _unexpected(found[1])
     if found := re.match(r"got some positional-only arguments passed as keyword arguments: '(\w+)", text):
         told, fix = f"takes `{found[1]}` only by position", f"pass `{found[1]}` by position"
-        return _unexpected(found[1])._replace(told=told, fix=fix)
+        return _unexpected(found[1])._replace(told=told, fix=fix, is_unknown_keyword=False)
     if found := re.match(r"takes .* but (\d{1,4}) ", text):
         given = int(found[1]) - has_self
         told = f"takes fewer than {given} positional arguments"
@@ -150,7 +151,7 @@ def _cause(callee: Callee, fault: Fault, possible: Releases) -> Cause | None:
     if isinstance(change, Keyword) and change.warns and fails:
         # A wrapper that warns may hide the signature.
         works |= library.since(change.warns) & release_sets.before(fails)
-    if change is None and fault.told.startswith("takes no"):
+    if change is None and fault.is_unknown_keyword:
         # A `**kwargs` alone doesn't show that the keyword ever meant something.
         works &= union(on for taken, on in callee.versions if fault.about in taken.keywords)
     if not fails & possible or not (works or change):
@@ -171,7 +172,7 @@ def _cause(callee: Callee, fault: Fault, possible: Releases) -> Cause | None:
         else ""
     )
     summary = f"`{callee.symbol}` {fault.told} {when}"
-    return between("signature", library, callee.symbol, summary, fix, works, fails)
+    return cause_with_releases("signature", library, callee.symbol, summary, fix, works, fails)
 
 
 def _parameter_of(change: CallChange) -> str:
@@ -212,25 +213,25 @@ def _function(name: Name) -> Callee | None:
     )
 
 
-def _callees(function: str, failure: Failure) -> Iterator[tuple[Callee, bool]]:
+def _callees(function: str, logged: LogEntry) -> Iterator[tuple[Callee, bool]]:
     """The functions that may have raised the error, each with whether the log shows that it is the one."""
     owner, _, short = function.rpartition(".")
     is_constructor = short in ("__init__", "__new__")
     wanted = owner if is_constructor else short.lstrip("_")
     outside = next(
-        (frame for frame in failure.frames if not library_of(frame) and not frame.is_of_python), None
+        (frame for frame in logged.frames if not library_of(frame) and not frame.is_of_python), None
     )
-    sources = " ".join(frame.source for frame in (failure.raiser, outside) if frame)
+    sources = " ".join(frame.source for frame in (logged.raiser, outside) if frame)
     spelled = [name for name in names_in(sources) if _is_called(name, wanted, is_constructor)]
     if spelled and (is_constructor or not owner):
         yield from ((callee, True) for name in spelled if (callee := _function(name)))
         return
     qualifiers = set(re.findall(rf"(\w+)\.{re.escape(wanted)}\(", sources))
-    is_inside = bool(failure.raiser and library_of(failure.raiser))
+    is_inside = bool(logged.raiser and library_of(logged.raiser))
     if not wanted or (qualifiers & _OTHER_PACKAGES and not is_inside and not owner):
         return
     for dotted, entry in with_short_name(wanted).items():
-        parent, name = dotted.split(".")[-2], walked(dotted)
+        parent, name = dotted.split(".")[-2], resolve(dotted)
         # Python gives a method's class from 3.10 on.
         is_possible = (not owner or is_constructor or parent == owner) and not is_leaked(entry)
         if not (name and is_possible and (callee := _function(name))):
@@ -238,7 +239,7 @@ def _callees(function: str, failure: Failure) -> Iterator[tuple[Callee, bool]]:
         if parent in qualifiers:
             yield callee, True
         elif is_private(dotted):
-            yield from [(callee, False)] if _is_imported_by_dependency(failure, dotted) else ()
+            yield from [(callee, False)] if _is_imported_by_dependency(logged, dotted) else ()
         elif owner or callee.written or not (qualifiers or name.rest):
             yield callee, is_inside and bool(callee.written)
 
@@ -254,7 +255,7 @@ def _is_called(name: Name, wanted: str, is_constructor: bool) -> bool:
     return any(each.rpartition(".")[2].lstrip("_") == wanted for each in names)
 
 
-def _is_imported_by_dependency(failure: Failure, dotted: str) -> bool:
+def _is_imported_by_dependency(logged: LogEntry, dotted: str) -> bool:
     """A dependency may call a private function, which is unlikely of anybody else."""
-    raiser = failure.raiser
+    raiser = logged.raiser
     return bool(raiser and raiser.package and f"{dotted.rpartition('.')[2]}(" in raiser.source)

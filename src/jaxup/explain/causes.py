@@ -27,13 +27,15 @@ class Cause(NamedTuple):
     """What to install in order to run the code as it is."""
     assumes: str = ""
     """What the log doesn't show, and must be true for this to be the cause."""
+    note: str = ""
+    """Why the last working release may be earlier than the summary suggests."""
 
     @property
     def needs_upgrade(self) -> bool:
         return bool(self.requirement) and "<" not in (self.requirement or "")
 
 
-def between(
+def cause_with_releases(
     kind: str, library: Library, symbol: str, summary: str, fix: str, works: Releases, fails: Releases
 ) -> Cause:
     """The cause of an error that shows on `fails`. Of several breaks, the latest is the one to give."""
@@ -67,5 +69,5 @@ def absence(library: Library, works: Releases, fails: Releases) -> str:
     return release_sets.absence(library, new=works if early and not gone else 0, gone=gone)
 
 
-def sentences(*parts: str | None) -> str:
+def join_clauses(*parts: str | None) -> str:
     return "; ".join(dict.fromkeys(filter(None, parts)))

@@ -24,7 +24,7 @@ class Event(NamedTuple):
 
 
 def presence(library: Library, works: Releases, warns: Releases, missing: Releases) -> Iterator[Event]:
-    """Releases that are in none of the sets are passed over."""
+    """Releases that are in none of the sets are skipped."""
     previous = None
     for one in release_sets.each(works | missing):
         state = "missing" if one & missing else "warns" if one & warns else "works"
@@ -48,7 +48,7 @@ def signature_events(
     )
     for (_, old), (one, new) in pairwise(in_order):
         if old is not new and not (breaking and takes_all_of(new, old)):
-            told = [each for each in _differences(old, new) if not (breaking and each.startswith("adds"))]
+            told = list(_differences(old, new, with_additions=not breaking))
             yield from [Event(one, "; ".join(told))] if told else ()
 
 
@@ -79,30 +79,29 @@ def _by_release(values: Mapping[str, Releases], among: Releases) -> Iterator[tup
     return ((one, value) for value, on in values.items() for one in release_sets.each(on & among))
 
 
-def _differences(old: Parameters, new: Parameters) -> Iterator[str]:
+def _differences(old: Parameters, new: Parameters, *, with_additions: bool) -> Iterator[str]:
     # Nobody can tell if a positional-only parameter gets another name.
     unnamed = {*old.positional[: old.positional_only], *new.positional[: new.positional_only]}
     kept = [name for name in old.names if name in new.names]
+    required = [name for name in new.names if name not in new.defaults and name in old.defaults]
+    added = [name for name in new.names if name not in old.names]
+    if len(kept) == len(old.names) and not (old.star or old.double_star):
+        required = [
+            name for name in new.names if name in required or (name in added and name not in new.defaults)
+        ]
     groups = {
         "drops {}": [name for name in old.keywords if name not in new.names and not new.double_star],
-        "adds {}": [name for name in new.names if name not in old.names and name not in unnamed],
+        "adds {}": [
+            name for name in added if with_additions and name not in unnamed and name not in required
+        ],
         "takes {} only by position": [
             name for name in kept if name in old.keywords and name not in new.keywords
         ],
         "takes {} only by keyword": [
             name for name in kept if name in old.positional and name in new.keyword_only
         ],
-        "requires {}": [
-            name
-            for name in new.names
-            if name not in new.defaults
-            and (name in old.defaults or len(new.names) > len(old.names) == len(kept))
-            if name in old.defaults or name not in old.names
-        ],
+        "requires {}": required,
     }
-    if old.star or old.double_star:
-        groups["requires {}"] = [name for name in groups["requires {}"] if name in old.defaults]
-    groups["adds {}"] = [name for name in groups["adds {}"] if name not in groups["requires {}"]]
     for wording, names in groups.items():
         if names:
             yield wording.format(", ".join(f"`{name}`" for name in names))

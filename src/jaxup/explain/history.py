@@ -17,12 +17,12 @@ from jaxup.catalog.release_sets import describe, newest, oldest
 from jaxup.catalog.signatures import signatures
 from jaxup.explain import events
 from jaxup.explain.causes import Cause
+from jaxup.explain.dotted_names import expand_alias, is_leaked, resolve, with_short_name
 from jaxup.explain.events import Event
-from jaxup.explain.members import member_cause
-from jaxup.explain.names import deprecation_cause, name_cause
-from jaxup.explain.options import fix_for_option, option_cause, owner_of
+from jaxup.explain.member_errors import member_cause
+from jaxup.explain.name_errors import deprecation_cause, name_cause
+from jaxup.explain.option_errors import fix_for_option, option_cause, owner_of
 from jaxup.explain.replacements import fix_for_member, fix_for_name
-from jaxup.explain.spelling import expanded, is_leaked, walked, with_short_name
 from jaxup.rules.unknown import near_miss
 
 if TYPE_CHECKING:
@@ -49,11 +49,11 @@ class History(NamedTuple):
 
 def history_of(written: str) -> History | None:
     """Of a dotted name, a member or an option. A short name stands for the likeliest that ends in it."""
-    dotted = expanded(written)
+    dotted = expand_alias(written)
     option = dotted.rpartition("config.")[2].lower()
     if library := owner_of(option):
         return _of_option(library, option)
-    if name := walked(dotted):
+    if name := resolve(dotted):
         return _of_member(name.symbol, name.rest[0]) if len(name.rest) == 1 else _of_name(name)
     found = _ending_in(written)
     history = history_of(found[0]) if found else None
@@ -67,8 +67,8 @@ def history_of(written: str) -> History | None:
 
 def near_misses(written: str) -> list[str]:
     """What may have been meant by a name that has no history."""
-    name = walked(expanded(written))
-    parent, _, short = expanded(written).rpartition(".")
+    name = resolve(expand_alias(written))
+    parent, _, short = expand_alias(written).rpartition(".")
     near: list[str] = []
     if name and name.rest:
         near += (
@@ -129,7 +129,7 @@ def _of_name(name: Name) -> History | None:
         hints,
         fix,
         cause,
-        _notes(name),
+        [*filter(None, [cause and cause.note]), *_notes(name)],
     )
 
 

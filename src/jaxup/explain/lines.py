@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from jaxup.explain.stream import AFTER, BEFORE, Hit
+from jaxup.explain.scanner import AFTER, BEFORE, Hit
 
 _HERE = "\ue000"
 _LONGEST_LINE = 1000

@@ -6,24 +6,31 @@ import re
 from collections import Counter
 from typing import BinaryIO, NamedTuple
 
-from jaxup.explain import behaviours, call_errors, environment, members, names, options
+from jaxup.explain import (
+    behaviour_errors,
+    call_errors,
+    environment_errors,
+    member_errors,
+    name_errors,
+    option_errors,
+)
 from jaxup.explain.causes import Cause
-from jaxup.explain.failures import Failure, failure_at, library_of
 from jaxup.explain.frames import Frame
 from jaxup.explain.lines import Surroundings
-from jaxup.explain.stream import Hit, hits
+from jaxup.explain.log_entry import LogEntry, entry_at, library_of
+from jaxup.explain.scanner import Hit, hits
 
 _RECOGNISERS = (
-    environment.unfit_packages,
-    names.missing_name,
-    options.rejected_option,
-    behaviours.changed_behaviour,
-    names.hinted_name,
-    members.missing_member,
+    environment_errors.unfit_packages,
+    name_errors.missing_name,
+    option_errors.rejected_option,
+    behaviour_errors.changed_behaviour,
+    name_errors.hinted_name,
+    member_errors.missing_member,
     call_errors.rejected_call,
     call_errors.hinted_call,
-    names.undefined_name,
-    behaviours.dated_by_library,
+    name_errors.undefined_name,
+    behaviour_errors.dated_by_library,
 )
 _FOR_PICKLE = "a pickle refers to it; load that under the older release, and save its arrays as NumPy's"
 MOST_CAUSES = 1000
@@ -41,7 +48,7 @@ _LONGEST_LINK = 1 << 15
 _DIGITS = b"0123456789"
 
 
-class Tally:
+class CauseCount:
     """One cause in a log."""
 
     def __init__(self, cause: Cause, error: str) -> None:
@@ -53,14 +60,14 @@ class Tally:
 
 
 class Explanation(NamedTuple):
-    causes: list[Tally]
+    causes: list[CauseCount]
     """Errors before warnings, and otherwise in the order of the log."""
     unrecognised: dict[str, int]
     """The first few other errors."""
     more_unrecognised: int
 
 
-_Outcome = Tally | str | None
+_Reading = CauseCount | str | None
 """A cause, the text of an error that has none, or nothing to count."""
 
 
@@ -71,20 +78,20 @@ def explain_log(log: BinaryIO) -> Explanation:
     return reader.explanation()
 
 
-def cause_of(failure: Failure) -> Cause | None:
-    cause = next(filter(None, (recognise(failure) for recognise in _RECOGNISERS)), None)
-    if cause and cause.last_working and any("pickle.load" in frame.source for frame in failure.frames[:2]):
+def cause_of(logged: LogEntry) -> Cause | None:
+    cause = next(filter(None, (recognise(logged) for recognise in _RECOGNISERS)), None)
+    if cause and cause.last_working and any("pickle.load" in frame.source for frame in logged.frames[:2]):
         return cause._replace(fix=_FOR_PICKLE)
     return cause
 
 
 class _Reader:
     def __init__(self) -> None:
-        self._tallies: dict[Cause, Tally] = {}
+        self._tallies: dict[Cause, CauseCount] = {}
         self._unrecognised: Counter[str] = Counter()
         self._more = self._fruitless = 0
         self._follows_a_cause = False
-        self._readings: dict[bytes, dict[int, _Outcome]] = {}
+        self._readings: dict[bytes, dict[int, _Reading]] = {}
         self._told_in_full: dict[str, None] = {}
 
     def add(self, hit: Hit) -> None:
@@ -105,39 +112,39 @@ class _Reader:
             fingerprint = hash(window[max(start - _FINGERPRINT, 0) : start].translate(None, _DIGITS))
             if fingerprint not in readings:
                 readings[fingerprint] = self._read(hit)
-                self._fruitless += not isinstance(readings[fingerprint], Tally)
+                self._fruitless += not isinstance(readings[fingerprint], CauseCount)
             outcome = readings[fingerprint]
-        self._follows_a_cause = isinstance(outcome, Tally)
-        if isinstance(outcome, Tally):
+        self._follows_a_cause = isinstance(outcome, CauseCount)
+        if isinstance(outcome, CauseCount):
             outcome.count += 1
         elif outcome and (outcome in self._unrecognised or len(self._unrecognised) < MOST_UNRECOGNISED):
             self._unrecognised[outcome] += 1
         elif outcome:
             self._more += 1
 
-    def _read(self, hit: Hit) -> _Outcome:
-        failure = failure_at(Surroundings(hit))
-        if failure is None or self._is_echo(failure):
+    def _read(self, hit: Hit) -> _Reading:
+        logged = entry_at(Surroundings(hit))
+        if logged is None or self._is_echo(logged):
             return None
-        cause = cause_of(failure)
-        if cause is None and failure.is_preview:
+        cause = cause_of(logged)
+        if cause is None and logged.is_preview:
             return None
         if cause is None or (cause not in self._tallies and len(self._tallies) == MOST_CAUSES):
-            is_listed = failure.kind and not failure.is_warning and not self._is_in_a_chain(hit)
-            return self._known_as(failure.text) if is_listed else None
-        tally = self._tallies.setdefault(cause, Tally(cause, failure.text))
-        place = _culprit(failure, cause)
+            is_listed = logged.kind and not logged.is_warning and not self._is_in_a_chain(hit)
+            return self._known_as(logged.text) if is_listed else None
+        tally = self._tallies.setdefault(cause, CauseCount(cause, logged.text))
+        place = _culprit(logged, cause)
         if place and len(tally.places) < MOST_PLACES and place.place not in (p.place for p in tally.places):
             tally.places.append(place)
-        return None if failure.is_preview else tally
+        return None if logged.is_preview else tally
 
-    def _is_echo(self, failure: Failure) -> bool:
+    def _is_echo(self, logged: LogEntry) -> bool:
         """pytest's summary repeats each error, perhaps cut short, and so do some wrappers of imports."""
-        if failure.may_be_an_echo:
-            beginning = failure.message.removesuffix("...")
+        if logged.may_be_an_echo:
+            beginning = logged.message.removesuffix("...")
             return any(message.startswith(beginning) for message in self._told_in_full)
         if len(self._told_in_full) < _MOST_MESSAGES:
-            self._told_in_full[failure.message] = None
+            self._told_in_full[logged.message] = None
         return False
 
     def _is_in_a_chain(self, hit: Hit) -> bool:
@@ -167,11 +174,11 @@ def _without_digits(text: str) -> bytes:
     return text.encode(errors="replace").translate(None, _DIGITS)
 
 
-def _culprit(failure: Failure, cause: Cause) -> Frame | None:
+def _culprit(logged: LogEntry, cause: Cause) -> Frame | None:
     if cause.kind == "environment":
-        return failure.raiser
-    caller = failure.caller(cause.library)
+        return logged.raiser
+    caller = logged.caller(cause.library)
     # Flax and Optax run their users' functions through JAX, and JAX is never to blame for their changes.
     if caller and cause.library != "jax" and library_of(caller) == "jax":
-        return next((each for each in failure.frames if not library_of(each) and not each.is_of_python), None)
+        return next((each for each in logged.frames if not library_of(each) and not each.is_of_python), None)
     return caller

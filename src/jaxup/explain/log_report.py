@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from jaxup import catalog
-from jaxup.explain.causes import Cause, sentences
+from jaxup.explain.causes import Cause, join_clauses
 from jaxup.explain.frames import Frame
-from jaxup.explain.log import Explanation, Tally
+from jaxup.explain.log import CauseCount, Explanation
 from jaxup.report.document import (
     Document,
     Facts,
@@ -61,7 +61,7 @@ def cause_json(cause: Cause, places: Sequence[Frame] = ()) -> dict[str, object]:
         "last_working": cause.last_working,
         "fails_from": cause.fails_from,
         "culprit": places[0].place if places else None,
-        "advice": sentences(*(text for _, text in _remedies(cause, places))),
+        "advice": join_clauses(*(text for _, text in _remedies(cause, places)), cause.note),
         "requirement": cause.requirement,
         "places": [
             {"package": place.package, "path": place.path, "line": place.line, "source": place.source}
@@ -70,7 +70,7 @@ def cause_json(cause: Cause, places: Sequence[Frame] = ()) -> dict[str, object]:
     }
 
 
-def _section(tally: Tally) -> Section:
+def _section(tally: CauseCount) -> Section:
     cause = tally.cause
     times = f" ({plural(tally.count, 'time')})" if tally.count > 1 else ""
     facts: list[tuple[str, Text]] = [("Log", _quoted(tally.error))]
@@ -82,6 +82,7 @@ def _section(tally: Tally) -> Section:
     if cause.last_working:
         verb = "Works" if cause.kind == "deprecated" else "Worked"
         facts.append((verb, f"through {cause.library} {cause.last_working}"))
+    facts += [("Note", cause.note)] if cause.note else []
     facts += [("Only if", cause.assumes)] if cause.assumes else []
     title = f"probably: {cause.summary}" if cause.assumes else cause.summary
     severity: Tone = "warning" if cause.kind == "deprecated" else "error"

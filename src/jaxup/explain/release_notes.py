@@ -10,13 +10,15 @@ from jaxup.catalog import members, option_values, release_sets
 from jaxup.catalog.changes import changes_for
 from jaxup.catalog.changes.behaviours import BEHAVIOURS
 from jaxup.catalog.changes.call_tables import call_changes
+from jaxup.catalog.changes.kinds import PRIVATE_WILL_DO
 from jaxup.catalog.facts import Entry, Releases
-from jaxup.catalog.lookup import is_private
+from jaxup.catalog.lookup import Name, is_private
 from jaxup.catalog.parameters import parameters
 from jaxup.explain import events
-from jaxup.explain.options import fix_for_option
-from jaxup.explain.replacements import fix_for_member, own_fix_for_name
-from jaxup.explain.spelling import walked
+from jaxup.explain.causes import join_clauses
+from jaxup.explain.dotted_names import resolve
+from jaxup.explain.option_errors import fix_for_option
+from jaxup.explain.replacements import fix_for_member, replacements, written_advice
 
 if TYPE_CHECKING:
     from jaxup.catalog import Library
@@ -68,11 +70,24 @@ def _of_name(library: Library, dotted: str, entry: Entry) -> Iterator[Note]:
     gone = (release_sets.next_after(there)) & parent.importable & ~parent.opaque
     warned = release_sets.oldest(entry.warns & ~parent.warns)
     if gone or warned:
-        # Finding a twin takes a search of the whole catalog, and few would use the answer.
-        name = walked(dotted) if changes_for(dotted) or not is_unstable(dotted) else None
-        fix = own_fix_for_name(name) if name and not name.rest else ""
+        # Finding an alias takes a search of the whole catalog, and few would use the answer.
+        name = resolve(dotted) if changes_for(dotted) or not is_unstable(dotted) else None
+        fix = _short_fix(name) if name and not name.rest else ""
         yield from [Note(gone, "removed", dotted, fix)] if gone else ()
         yield from [Note(warned, "deprecated", dotted, fix)] if warned else ()
+
+
+def _short_fix(name: Name) -> str:
+    """The best public replacement and jaxup's advice. Names that moved together get the same text."""
+    advice = written_advice(name)
+    best = next((each for each in replacements(name) if each.assumes != PRIVATE_WILL_DO), None)
+    if best is None or (advice and (best.assumes or best.only_in)):
+        return advice
+    module, _, short = best.code.rpartition(".")
+    is_plain_move = name.symbol.endswith(f".{short}") and not (best.call or best.assumes or best.only_in)
+    return join_clauses(
+        f"now in `{module}`" if module and is_plain_move else f"use {best._replace(floor=None)}", advice
+    )
 
 
 def _of_members(library: Library) -> Iterator[Note]:
@@ -80,9 +95,19 @@ def _of_members(library: Library) -> Iterator[Note]:
         if member.written:
             symbol = member.symbol + "()" * member.written.is_method
             if member.gone:
-                yield Note(release_sets.oldest(member.gone), "removed", symbol, fix_for_member(member))
+                yield Note(
+                    release_sets.oldest(member.gone),
+                    "removed",
+                    symbol,
+                    fix_for_member(member, with_floors=False),
+                )
             if member.warns:
-                yield Note(release_sets.oldest(member.warns), "deprecated", symbol, fix_for_member(member))
+                yield Note(
+                    release_sets.oldest(member.warns),
+                    "deprecated",
+                    symbol,
+                    fix_for_member(member, with_floors=False),
+                )
 
 
 def _of_options(library: Library) -> Iterator[Note]:

@@ -2,25 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from jaxup.catalog import release_sets
 from jaxup.catalog.changes.call_kinds import DROP, CallChange, Keyword, Required
 from jaxup.catalog.changes.kinds import PRIVATE_WILL_DO, Advice, Move
 from jaxup.catalog.facts import Releases
-from jaxup.catalog.lookup import Name
+from jaxup.catalog.lookup import Name, union
 from jaxup.catalog.members import History
 from jaxup.catalog.parameters import parameters
 from jaxup.catalog.successors import advice_for, successors
-from jaxup.explain.causes import sentences
-from jaxup.explain.spelling import names_in
+from jaxup.explain.causes import join_clauses
+from jaxup.explain.dotted_names import names_in
 
 if TYPE_CHECKING:
     from jaxup.catalog import Library
-
-
-_QUOTED = " said: "
 
 
 class Replacement(NamedTuple):
@@ -39,7 +36,7 @@ class Replacement(NamedTuple):
 
 
 def replacements(name: Name) -> list[Replacement]:
-    """The best that holds on the newest release, and the next if it reaches further back."""
+    """The one that `fix` writes for the newest release, and the next if it reaches further back."""
     found = list(_lasting(name))
     if not found:
         return []
@@ -48,34 +45,27 @@ def replacements(name: Name) -> list[Replacement]:
 
 
 def fix_for_name(name: Name) -> str:
-    return _fix(replacements(name), advice_for(name, _from_its_end(name)) or "")
-
-
-def own_fix_for_name(name: Name) -> str:
-    """Without the library's own words, and without private names."""
-    advice = advice_for(name, _from_its_end(name)) or ""
-    public = [each for each in replacements(name) if each.assumes != PRIVATE_WILL_DO]
-    return _fix(public[:1], "" if _QUOTED in advice else advice)
-
-
-def _fix(found: list[Replacement], advice: str) -> str:
+    """The replacements, and then the advice."""
+    found, advice = replacements(name), advice_for(name, name.library.newest)
     if found and found[0].assumes == PRIVATE_WILL_DO:
-        return sentences(advice, f"it lives on as `{found[0].code}`, which is private")
-    # Advice says more than a rewrite that holds only sometimes.
-    if not found or (advice and (found[0].assumes or found[0].only_in) and _QUOTED not in advice):
-        return advice
-    return sentences(
-        f"use {' or '.join(map(str, found))}", f"or {advice}" if advice[:4] == "use " else advice
-    )
+        return join_clauses(advice, f"it lives on as `{found[0].code}`, which is private")
+    return join_clauses(_use(found), advice)
 
 
-def _from_its_end(name: Name) -> Releases:
-    return name.library.all & -release_sets.newest(name.holds_on or name.exists)
+def written_advice(name: Name) -> str:
+    """jaxup's own advice on a name; empty if there is only the library's."""
+    releases = name.library.newest
+    written = {change.text for change in successors(name, releases) if isinstance(change, Advice)}
+    return advice if (advice := advice_for(name, releases) or "") in written else ""
+
+
+def _use(options: Sequence[Replacement]) -> str:
+    return f"use {' or '.join(map(str, options))}" if options else ""
 
 
 def _lasting(name: Name) -> Iterator[tuple[Releases, Replacement]]:
     rest = "".join(f".{part}" for part in name.rest)
-    for change in successors(name, _from_its_end(name)):
+    for change in successors(name, name.library.newest):
         if isinstance(change, Advice):
             continue
         if isinstance(change, Move):
@@ -92,11 +82,17 @@ def _lasting(name: Name) -> Iterator[tuple[Releases, Replacement]]:
             options = [Replacement(change.new, None, change.assumes, call)]
         for option in options:
             used = list(names_in(option.code))
-            if all(each.holds_on & each.library.newest for each in used):
+            if all(map(_is_current, used)):
                 library = used[0].library if used else name.library
                 holds = _last_stretch(library, (each for each in used if each.library is library))
                 holds &= library.since(change.since) if change.since else library.all
                 yield holds, option._replace(floor=_floor(library, holds))
+
+
+def _is_current(name: Name) -> bool:
+    """Whether the newest release has the name, and importing its module gives no warning there."""
+    deprecated = union(entry.import_warns for step in name.steps for _, entry, _ in step.entries)
+    return bool(name.holds_on & ~deprecated & name.library.newest)
 
 
 def _last_stretch(library: Library, names: Iterable[Name]) -> Releases:
@@ -110,17 +106,20 @@ def _floor(library: Library, holds: Releases) -> str | None:
     return None if holds & 1 else release_sets.label(library, release_sets.oldest(holds)).replace(" ", ">=")
 
 
-def fix_for_member(member: History) -> str:
+def fix_for_member(member: History, *, with_floors: bool = True) -> str:
     written, library = member.written, member.library
     if written is None:
         return ""
     if written.advice:
         return written.advice
-    options = (
-        Replacement(new.replace("{}", "x"), _floor(library, library.since(first)))
-        for new, first in written.new.items()
+    return _use(
+        [
+            Replacement(
+                new.replace("{}", "x"), _floor(library, library.since(first)) if with_floors else None
+            )
+            for new, first in written.new.items()
+        ]
     )
-    return f"use {' or '.join(map(str, options))}"
 
 
 def fix_for_call(change: CallChange) -> str:
@@ -142,4 +141,4 @@ def fix_for_call(change: CallChange) -> str:
         fix = f"leave out `{change.old}{'' if '*' in change.values else '=' + next(iter(change.values))}`"
     else:
         fix = f"pass `{change.old}` by position"
-    return sentences(fix + (f", assuming that {change.assumes}" if change.assumes else ""), change.advice)
+    return join_clauses(fix + (f", assuming that {change.assumes}" if change.assumes else ""), change.advice)

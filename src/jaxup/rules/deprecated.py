@@ -12,12 +12,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from jaxup.catalog import release_sets
+from jaxup.catalog import release_sets, verdicts
 from jaxup.catalog.facts import Releases
 from jaxup.catalog.lookup import Name, Step, union
 from jaxup.catalog.reach import Reach
 from jaxup.fixes.remedies import remedy_for
-from jaxup.rules.name_rule import end_of, name_rule, problem
+from jaxup.rules.name_rule import name_rule, problem
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.uses import Use
 
@@ -27,16 +27,8 @@ def _concern(name: Name, written: Sequence[Step]) -> Releases:
 
 
 def _judge(use: Use, releases: Releases, target: Reach) -> Diagnostic:
-    name, library = use.name, use.name.library
-    warning = release_sets.overlapping(name.warns, releases)
-    # A deprecation that was taken back is told as a stretch.
-    if warning << 1 & ~warning & name.works:
-        since = release_sets.describe(library, warning)
-    else:
-        since = f"from {release_sets.label(library, release_sets.oldest(warning))}"
-    return problem(
-        "deprecated", use, f"`{name.symbol}` is deprecated {since}{end_of(name)}", 0, remedy_for(use, target)
-    )
+    message = verdicts.deprecated(use.name, release_sets.overlapping(use.name.warns, releases))
+    return problem("deprecated", use, message, 0, remedy_for(use, target))
 
 
 RULE = name_rule("deprecated", __doc__, _concern, _judge)

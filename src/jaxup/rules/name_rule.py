@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 
-from jaxup.catalog import release_sets
 from jaxup.catalog.facts import Releases
-from jaxup.catalog.lookup import Name, Step, is_private
+from jaxup.catalog.lookup import Name, Step
 from jaxup.catalog.reach import Reach, releases_in
 from jaxup.findings import Severity
 from jaxup.fixes.plan import Remedy
@@ -43,18 +42,6 @@ def name_rule(
 def is_provided_for(use: Use) -> bool:
     """Whether the code copes with the name's absence, by catching the error or by supplying the name."""
     return use.is_caught or use.is_patched
-
-
-def subject(use: Use) -> str:
-    symbol = f"`{use.name.symbol}`"
-    return f"{symbol} is private and" if is_private(use.name.symbol) else symbol
-
-
-def end_of(name: Name) -> str:
-    """`, and gone from jax 0.6.0`, for a name that the newest release lacks."""
-    library = name.library
-    gone = release_sets.overlapping(name.missing, library.newest)
-    return f", and gone from {release_sets.label(library, release_sets.oldest(gone))}" if gone else ""
 
 
 def problem(rule: str, use: Use, message: str, fails_on: Releases, remedy: Remedy | None) -> Diagnostic:

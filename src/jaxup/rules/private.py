@@ -16,9 +16,10 @@ from collections.abc import Sequence
 from jaxup.catalog.facts import Releases
 from jaxup.catalog.lookup import Name, Step, is_private
 from jaxup.catalog.reach import Reach
+from jaxup.catalog.verdicts import end_of
 from jaxup.fixes.plan import Declined
 from jaxup.fixes.remedies import remedy_for
-from jaxup.rules.name_rule import end_of, name_rule, problem
+from jaxup.rules.name_rule import name_rule, problem
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.uses import Use
 

@@ -14,12 +14,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from jaxup.catalog import release_sets
+from jaxup.catalog import release_sets, verdicts
 from jaxup.catalog.facts import Releases
 from jaxup.catalog.lookup import Name, Step, missing_in
 from jaxup.catalog.reach import Reach
 from jaxup.fixes.remedies import remedy_for
-from jaxup.rules.name_rule import is_provided_for, name_rule, problem, subject
+from jaxup.rules.name_rule import is_provided_for, name_rule, problem
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.uses import Use
 
@@ -31,14 +31,9 @@ def _concern(name: Name, written: Sequence[Step]) -> Releases:
 def _judge(use: Use, releases: Releases, target: Reach) -> Diagnostic | None:
     if is_provided_for(use):
         return None
-    name, library = use.name, use.name.library
     failing = use.missing & use.reached_on(target)
-    absent = release_sets.overlapping(name.missing, failing)
-    gone = release_sets.overlapping(absent, library.newest)
-    verb = release_sets.absence(library, gone=gone, holes=absent & ~gone)
-    if use.form == "import" and name.is_only_an_attribute(failing):
-        verb = f"can't be imported as a module {release_sets.describe(library, absent)}"
-    return problem("removed", use, f"{subject(use)} {verb}", failing, remedy_for(use, target))
+    message = verdicts.removed(use.name, failing, is_import=use.form == "import")
+    return problem("removed", use, message, failing, remedy_for(use, target))
 
 
 RULE = name_rule("removed", __doc__, _concern, _judge)

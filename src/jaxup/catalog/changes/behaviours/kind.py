@@ -32,6 +32,8 @@ class Behaviour(NamedTuple):
     """The functions whose calls the detector judges."""
     words: tuple[bytes, ...] = ()
     """For a detector that searches files instead: it gets those that hold one of these, or else all."""
+    warning: str = ""
+    """Words of the library's warning, by which `explain` knows it."""
 
     @property
     def library(self) -> str:

@@ -54,6 +54,7 @@ BEHAVIOURS = (
         "        lambda x: jax.lax.with_sharding_constraint(x, jax.sharding.PartitionSpec('x'))\n"
         "    )(jnp.arange(2))",
         warns="0.10.1",
+        warning="`with mesh:`",
         detector="mesh_context",
         words=(b"esh",),
     ),

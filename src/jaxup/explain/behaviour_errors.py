@@ -7,10 +7,10 @@ import re
 from jaxup import catalog
 from jaxup.catalog import release_sets
 from jaxup.catalog.changes.behaviours import BEHAVIOURS, Behaviour
-from jaxup.explain.causes import Cause, between
-from jaxup.explain.environment import releases_for_python
-from jaxup.explain.failures import Failure
-from jaxup.explain.spelling import names_in
+from jaxup.explain.causes import Cause, cause_with_releases
+from jaxup.explain.dotted_names import names_in
+from jaxup.explain.environment_errors import releases_for_python
+from jaxup.explain.log_entry import LogEntry
 
 _LIBRARY = r"(?P<library>JAX|jax|Flax|flax|Optax|optax)"
 _DATED = re.compile(
@@ -32,29 +32,29 @@ _TRACE_LEVELS = Behaviour(
 )
 
 
-def changed_behaviour(failure: Failure) -> Cause | None:
-    if failure.is_warning:
+def changed_behaviour(logged: LogEntry) -> Cause | None:
+    if logged.is_warning:
         return None
     for behaviour in (*BEHAVIOURS, _TRACE_LEVELS):
-        if any(re.search(error, failure.ending) for error in behaviour.errors) and _fits(behaviour, failure):
+        if any(re.search(error, logged.ending) for error in behaviour.errors) and _fits(behaviour, logged):
             library = catalog.library(behaviour.library)
             fails = library.since(behaviour.first)
-            if not fails & releases_for_python(library, failure.python):
+            if not fails & releases_for_python(library, logged.python):
                 continue
             summary = f"{release_sets.describe(library, fails)}, {behaviour.summary}"
             works = library.all & ~fails
-            cause = between("behaviour", library, behaviour.symbol, summary, behaviour.advice, works, fails)
-            # A mistake in new code gives the same words.
-            return cause._replace(
-                assumes="" if _SAYS_SO.search(failure.ending) else "this code worked before"
+            cause = cause_with_releases(
+                "behaviour", library, behaviour.symbol, summary, behaviour.advice, works, fails
             )
+            # A mistake in new code gives the same words.
+            return cause._replace(assumes="" if _SAYS_SO.search(logged.ending) else "this code worked before")
     return None
 
 
-def dated_by_library(failure: Failure) -> Cause | None:
+def dated_by_library(logged: LogEntry) -> Cause | None:
     """The last resort: a message that says for itself that a release changed something."""
-    message = failure.message
-    if failure.is_warning:
+    message = logged.message
+    if logged.is_warning:
         return _announcement(message)
     if not (found := _DATED.search(message)):
         return None
@@ -62,14 +62,13 @@ def dated_by_library(failure: Failure) -> Cause | None:
     fails = library.since(found["version"])
     summary = f"the message says that this changed in {library.name} {found['version']}"
     symbol = next((name.symbol for name in names_in(message)), library.name)
-    return between("behaviour", library, symbol, summary, "", library.all & ~fails, fails)
+    return cause_with_releases("behaviour", library, symbol, summary, "", library.all & ~fails, fails)
 
 
 def _announcement(message: str) -> Cause | None:
     """Other packages' warnings mention JAX too, but not as the thing that is deprecated."""
     for behaviour in BEHAVIOURS:
-        code = behaviour.summary.split("`")[1::2]
-        if behaviour.warns and not behaviour.first and code and f"`{code[0]}`" in message:
+        if behaviour.warning and behaviour.warning in message:
             summary = f"from {behaviour.library} {behaviour.warns}, {behaviour.summary}"
             return Cause("deprecated", behaviour.library, behaviour.symbol, summary, behaviour.advice)
     subject, is_deprecation, _ = message.partition("deprecated")
@@ -81,11 +80,11 @@ def _announcement(message: str) -> Cause | None:
     return Cause("deprecated", library, name.symbol if name else library, f'{library} says: "{message}"')
 
 
-def _fits(behaviour: Behaviour, failure: Failure) -> bool:
+def _fits(behaviour: Behaviour, logged: LogEntry) -> bool:
     """Tells a change from the errors that merely share its words."""
-    source = failure.raiser.source if failure.raiser else ""
+    source = logged.raiser.source if logged.raiser else ""
     if ".lower()" in source and ".compile(" not in source:
         return False
     # Most functions have always rejected lists. An entry for all of them dates only its own example.
-    function = _FUNCTION.match(failure.message)
+    function = _FUNCTION.match(logged.message)
     return not function or any(function[1] in text for text in (behaviour.example, *behaviour.errors))

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from jaxup import catalog
 from jaxup.catalog import option_values, release_sets
 from jaxup.catalog.changes.options import Renamed, Respelled, Settled
-from jaxup.explain.causes import Cause, absence, between
-from jaxup.explain.failures import Failure
+from jaxup.explain.causes import Cause, absence, cause_with_releases
+from jaxup.explain.log_entry import LogEntry
 
 if TYPE_CHECKING:
     from jaxup.catalog import Library
@@ -22,12 +22,12 @@ def owner_of(option: str) -> Library | None:
     return next((library for library in catalog.libraries() if library.option(option)), None)
 
 
-def rejected_option(failure: Failure) -> Cause | None:
-    if found := _UNKNOWN.search(failure.message):
+def rejected_option(logged: LogEntry) -> Cause | None:
+    if found := _UNKNOWN.search(logged.message):
         return option_cause(found[1])
-    if failure.is_warning:
-        return _deprecation(" ".join(failure.message.split()))
-    if failure.kind not in ("TypeError", "ValueError") or not (caller := failure.caller("jax")):
+    if logged.is_warning:
+        return _deprecation(" ".join(logged.message.split()))
+    if logged.kind not in ("TypeError", "ValueError") or not (caller := logged.caller("jax")):
         return None
     found = _UPDATE.search(caller.source)
     library = found and owner_of(found[1])
@@ -40,7 +40,9 @@ def option_cause(option: str) -> Cause | None:
         return None
     known = library.all & ~lacking
     summary = f"the option `{option}` {absence(library, known, lacking)}"
-    return between("config-option", library, option, summary, fix_for_option(option), known, lacking)
+    return cause_with_releases(
+        "config-option", library, option, summary, fix_for_option(option), known, lacking
+    )
 
 
 def fix_for_option(option: str) -> str:
@@ -62,7 +64,7 @@ def _deprecation(message: str) -> Cause | None:
                 gone = option_values.lacking(library, option) & release_sets.starting_at(facts.warns)
                 since = release_sets.label(library, release_sets.oldest(facts.warns))
                 summary = f"the option `{option}` is deprecated from {since}"
-                return between(
+                return cause_with_releases(
                     "deprecated", library, option, summary, fix_for_option(option), facts.known, gone
                 )
     return None
@@ -77,6 +79,6 @@ def _rejected_value(library: Library, option: str, value: str) -> Cause | None:
         return None
     works = option_values.facts(library, option).known & ~rejecting
     summary = f"the option `{option}` rejects `{value}` {release_sets.describe(library, rejecting)}"
-    return between(
+    return cause_with_releases(
         "config-option", library, option, summary, f"write `{new or f'str({value})'}`", works, rejecting
     )

@@ -9,9 +9,9 @@ from jaxup import catalog
 from jaxup.catalog import release_sets
 from jaxup.catalog.classes import ARRAY, CONFIG, DEVICE, VARIABLE
 from jaxup.catalog.members import history
-from jaxup.explain.causes import Cause, absence, between
-from jaxup.explain.failures import Failure
-from jaxup.explain.options import option_cause
+from jaxup.explain.causes import Cause, absence, cause_with_releases
+from jaxup.explain.log_entry import LogEntry
+from jaxup.explain.option_errors import option_cause
 from jaxup.explain.replacements import fix_for_member
 
 _ATTRIBUTE = re.compile(
@@ -24,23 +24,21 @@ _ARRAYS = re.compile(r"ArrayImpl|\w*DeviceArray|\w+Tracer|PRNGKeyArray\w*")
 _AT_RUN_TIME = {"Config": CONFIG, "PjitFunction": "jax.stages.Wrapped", "CpuDevice": DEVICE}
 
 
-def missing_member(failure: Failure) -> Cause | None:
-    source = failure.raiser.source if failure.raiser else ""
-    if _NOT_CALLABLE.search(failure.message) and (not source or ".device()" in source):
+def missing_member(logged: LogEntry) -> Cause | None:
+    source = logged.raiser.source if logged.raiser else ""
+    if _NOT_CALLABLE.search(logged.message) and (not source or ".device()" in source):
         return member_cause(ARRAY, "device")
-    if found := _TRACER.search(failure.message):
+    if found := _TRACER.search(logged.message):
         return member_cause(ARRAY, found["name"])
-    if not (found := _ATTRIBUTE.match(failure.message)):
+    if not (found := _ATTRIBUTE.match(logged.message)):
         return None
     written, name = found.groups()
     # A variable hands on to its value whatever it doesn't have itself.
-    is_handed_on = bool(failure.frames) and failure.frames[0].path.endswith(
-        ("variablelib.py", "variables.py")
-    )
+    is_handed_on = bool(logged.frames) and logged.frames[0].path.endswith(("variablelib.py", "variables.py"))
     for cls in [VARIABLE] * is_handed_on + [*_classes_called(written)]:
         cause = option_cause(name) if cls == CONFIG else None
         cause = cause or member_cause(cls, name, called=not source or f".{name}(" in source)
-        if cause and not _is_surely(written, failure):
+        if cause and not _is_surely(written, logged):
             return cause._replace(assumes=f"this `{written}` is `{cls}`") if "_" in name else None
         if cause:
             return cause
@@ -62,7 +60,9 @@ def member_cause(cls: str, name: str, *, called: bool = True, warns: bool = Fals
         since = release_sets.label(library, release_sets.oldest(member.warns))
         told = f"is deprecated from {since}" + (f", and {told}" if member.gone else "")
     kind = "deprecated" if warns else "attribute"
-    return between(kind, library, member.symbol, f"{subject} {told}", fix_for_member(member), works, fails)
+    return cause_with_releases(
+        kind, library, member.symbol, f"{subject} {told}", fix_for_member(member), works, fails
+    )
 
 
 def _classes_called(written: str) -> Iterator[str]:
@@ -77,10 +77,10 @@ def _classes_called(written: str) -> Iterator[str]:
         yield from (cls for cls in library.classes if cls.endswith(f".{short}"))
 
 
-def _is_surely(written: str, failure: Failure) -> bool:
+def _is_surely(written: str, logged: LogEntry) -> bool:
     """Many packages have a `Config`, an `Optimizer` or a `Module`."""
     text = " ".join(
-        [failure.message.replace("_", " "), *(f"{frame.path} {frame.source}" for frame in failure.frames[:2])]
+        [logged.message.replace("_", " "), *(f"{frame.path} {frame.source}" for frame in logged.frames[:2])]
     )
     is_plain_word = re.fullmatch("[A-Z][a-z]+", written)
     return not is_plain_word or bool(re.search(r"(?i)\b(jax|flax|nnx|optax)", text))

@@ -26,8 +26,8 @@ _NEARBY = 100
 _MOST_LINES_BEFORE = 5000
 
 
-class Failure:
-    """Get one from `failure_at`."""
+class LogEntry:
+    """Get one from `entry_at`."""
 
     def __init__(self, around: Surroundings, found: re.Match[str]) -> None:
         self.kind: str = found["kind"]
@@ -109,11 +109,11 @@ class Failure:
         return next((one[1] for one in found if one), None)
 
 
-def failure_at(around: Surroundings) -> Failure | None:
+def entry_at(around: Surroundings) -> LogEntry | None:
     found = _TYPED.search(around.line) or _UNTYPED.search(around.line)
     if found is None or _QUOTED_SOURCE.search(around.line[: found.start()]):
         return None
-    return Failure(around, found)
+    return LogEntry(around, found)
 
 
 def library_of(frame: Frame) -> str | None:

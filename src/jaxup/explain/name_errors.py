@@ -7,16 +7,16 @@ from collections.abc import Iterator
 from importlib import import_module
 
 from jaxup import catalog
-from jaxup.catalog import release_sets
+from jaxup.catalog import release_sets, verdicts
 from jaxup.catalog.changes.behaviours import only_raises
-from jaxup.catalog.facts import Entry, Releases
-from jaxup.catalog.lookup import Name, is_private, lookup, union
-from jaxup.explain.causes import Cause, absence, between
-from jaxup.explain.environment import mixed_installation, releases_for_python
-from jaxup.explain.failures import Failure
-from jaxup.explain.members import member_cause
+from jaxup.catalog.facts import Releases
+from jaxup.catalog.lookup import Name, lookup, union
+from jaxup.explain.causes import Cause, cause_with_releases
+from jaxup.explain.dotted_names import DOTTED, names_in, resolve, unlikeliness
+from jaxup.explain.environment_errors import mixed_installation, releases_for_python
+from jaxup.explain.log_entry import LogEntry
+from jaxup.explain.member_errors import member_cause
 from jaxup.explain.replacements import fix_for_name
-from jaxup.explain.spelling import DOTTED, names_in, obscurity, walked
 
 ABOUT_RELEASES = re.compile(r"(?i)deprecat|removed|no longer|instead|moved|renamed")
 _ATTRIBUTE = re.compile(
@@ -31,29 +31,29 @@ _STARRED = "jax.numpy"
 _LIKELIER_HOMES = ("itertools", "math", "functools", "typing", "operator")
 
 
-def missing_name(failure: Failure) -> Cause | None:
-    if found := _ATTRIBUTE.search(failure.message):
+def missing_name(logged: LogEntry) -> Cause | None:
+    if found := _ATTRIBUTE.search(logged.message):
         name = lookup(found[1], None, (found[2],))
-    elif found := _FROM.search(failure.message):
+    elif found := _FROM.search(logged.message):
         name = lookup(found[2], found[1])
-    elif found := _MODULE.search(failure.message):
+    elif found := _MODULE.search(logged.message):
         name = lookup(found[1])
     else:
         return None
-    if name and (cause := mixed_installation(name, failure)):
+    if name and (cause := mixed_installation(name, logged)):
         return cause
     # Some old releases delete `jax._src` after loading it, which the catalog can't see in their source.
     if name is None or name.rest or not name.exists or name.symbol == "jax._src":
         return None
     last, library = name.steps[-1], name.library
-    possible = releases_for_python(library, failure.python)
+    possible = releases_for_python(library, logged.python)
     # The error shows that the module itself is there.
     missing, unloaded = last.missing & possible or last.missing, union(last.unloaded.values()) & possible
     if unloaded & library.newest or (unloaded and not missing):
         return _not_imported(name, unloaded)
     if not missing:
         return None
-    whole = _completed(name, failure)
+    whole = _completed(name, logged)
     is_too_new = not missing & release_sets.starting_at(name.exists)
     return name_cause(
         whole, whole.missing & (release_sets.before(whole.exists) if is_too_new else library.all)
@@ -61,28 +61,35 @@ def missing_name(failure: Failure) -> Cause | None:
 
 
 def name_cause(name: Name, fails: Releases) -> Cause:
-    """For a name that exists in some releases, and is missing or deprecated in others."""
+    """The cause for a name that exists in some releases, and is missing on `fails`."""
     library, works = name.library, name.works
-    if fails & -release_sets.newest(works) and (hollow := _hollow(name) & works) != works:
-        works, fails = works & ~hollow, fails | hollow
-    subject = f"`{name.symbol}`{' is private and' if is_private(name.symbol) else ''}"
-    if name.is_only_an_attribute(fails):
-        told = f"can't be imported as a module {release_sets.describe(library, fails)}"
-    else:
-        told = absence(library, works, fails)
-    is_gone = bool(fails & release_sets.starting_at(works))
-    fix = fix_for_name(name) if is_gone and not works & library.newest else ""
-    kind = "removed" if is_gone else "too-new"
-    return between(kind, library, name.symbol, f"{subject} {told}", fix, works, fails)
+    failing = fails & release_sets.starting_at(works)
+    if not failing:
+        return cause_with_releases("too-new", library, name.symbol, verdicts.too_new(name), "", works, fails)
+    has_ended = bool(failing & release_sets.after(works))
+    summary = verdicts.removed(name, release_sets.newest(failing) if has_ended else failing)
+    note = ""
+    if has_ended and (useless := _useless_releases(name) & works) not in (0, works):
+        works, fails = works & ~useless, fails | useless
+        note = (
+            f"it is empty, or only raises, from {release_sets.label(library, release_sets.oldest(useless))}"
+        )
+    elif has_ended and _lost_names_earlier(name):
+        note = "some of its names went earlier, so your code may need an older release (see `jaxup check`)"
+    fix = "" if works & library.newest else fix_for_name(name)
+    return cause_with_releases("removed", library, name.symbol, summary, fix, works, fails)._replace(
+        note=note
+    )
 
 
 def deprecation_cause(name: Name) -> Cause:
-    library = name.library
+    """The cause for a name that warns on some release."""
     warns = _warning_releases(name)
+    summary = verdicts.deprecated(name, release_sets.overlapping(warns, release_sets.newest(warns)))
     gone = name.missing & release_sets.starting_at(warns)
-    summary = f"`{name.symbol}` is deprecated from {release_sets.label(library, release_sets.oldest(warns))}"
-    summary += f", and {absence(library, name.exists, gone)}" if gone else ""
-    return between("deprecated", library, name.symbol, summary, fix_for_name(name), name.exists, gone)
+    return cause_with_releases(
+        "deprecated", name.library, name.symbol, summary, fix_for_name(name), name.exists, gone
+    )
 
 
 def _warning_releases(name: Name) -> Releases:
@@ -90,25 +97,25 @@ def _warning_releases(name: Name) -> Releases:
     return name.warns | union(entry.import_warns for _, entry, _ in name.steps[-1].entries)
 
 
-def hinted_name(failure: Failure) -> Cause | None:
+def hinted_name(logged: LogEntry) -> Cause | None:
     """An error or a warning in the library's own words."""
-    if not ABOUT_RELEASES.search(failure.message):
+    if not ABOUT_RELEASES.search(logged.message):
         return None
-    for dotted in _subjects(failure):
-        name = walked(dotted)
+    for dotted in _subjects(logged):
+        name = resolve(dotted)
         if name and len(name.rest) == 1:
-            return member_cause(name.symbol, name.rest[0], warns=failure.is_warning)
+            return member_cause(name.symbol, name.rest[0], warns=logged.is_warning)
         if name and name.exists and not name.rest:
-            if failure.is_warning and _warning_releases(name):
+            if logged.is_warning and _warning_releases(name):
                 return deprecation_cause(name)
-            if not failure.is_warning and name.gone:
+            if not logged.is_warning and name.gone:
                 return name_cause(name, name.gone)
     return None
 
 
-def undefined_name(failure: Failure) -> Cause | None:
+def undefined_name(logged: LogEntry) -> Cause | None:
     """A name that `from jax.numpy import *` no longer binds."""
-    found = _UNDEFINED.match(failure.message)
+    found = _UNDEFINED.match(logged.message)
     name = found and lookup(_STARRED, found[1], (), True)
     if (
         not found
@@ -120,23 +127,23 @@ def undefined_name(failure: Failure) -> Cause | None:
     # A forgotten import is the usual reason for this error.
     if name.steps[-1].modules or any(hasattr(import_module(home), found[1]) for home in _LIKELIER_HOMES):
         return None
-    if not re.search(rf"\b{found[1]}\(", failure.raiser.source if failure.raiser else ""):
+    if not re.search(rf"\b{found[1]}\(", logged.raiser.source if logged.raiser else ""):
         return None
     cause = name_cause(name, name.missing)
     summary = f"`from {_STARRED} import *` doesn't bind `{found[1]}` from jax {cause.fails_from}"
     return cause._replace(summary=summary, assumes=f"`{found[1]}` came from that import")
 
 
-def _subjects(failure: Failure) -> Iterator[str]:
+def _subjects(logged: LogEntry) -> Iterator[str]:
     """The names that give this very message, or else the one that it begins with."""
-    message = " ".join(_SUGGESTION.sub("", failure.message).split())
+    message = " ".join(_SUGGESTION.sub("", logged.message).split())
     givers = {
         dotted: entry
         for library in catalog.libraries()
         for dotted, entry in library.search(message).items()
         if message in entry.messages
     }
-    source = failure.raiser.source if failure.raiser else ""
+    source = logged.raiser.source if logged.raiser else ""
     words = {*re.findall(r"\w+", source)}
     spelled = [name.symbol for name in names_in(f"{source} {message}")]
 
@@ -146,7 +153,7 @@ def _subjects(failure: Failure) -> Iterator[str]:
             short not in words,
             dotted not in spelled,
             short not in message,
-            obscurity(dotted, givers[dotted]),
+            unlikeliness(dotted, givers[dotted]),
         )
 
     yield from sorted(givers, key=likelihood)
@@ -154,23 +161,33 @@ def _subjects(failure: Failure) -> Iterator[str]:
         yield from (".".join((name.symbol, *name.rest)) for name in names_in(first[0]))
 
 
-def _hollow(name: Name) -> Releases:
+def _useless_releases(name: Name) -> Releases:
     """The last releases of a name, in which it resolves but is of no use: a pin must not admit them."""
     library = name.library
     if raising := only_raises(name):
         return raising
-    children = (entry for module in name.steps[-1].modules for entry in _public_children(name, module))
-    offering = union(entry.from_import & ~entry.leaked for entry in children)
+    offering = union(_offered_names(name))
     return library.all & release_sets.after(offering) if offering else 0
 
 
-def _public_children(name: Name, module: str) -> Iterator[Entry]:
-    return (entry for short, entry in name.library.children(module).items() if not short.startswith("_"))
+def _lost_names_earlier(module: Name) -> bool:
+    """Whether the last release that has a module already lacks names that it once offered."""
+    return any(
+        releases and not releases & release_sets.newest(module.works) for releases in _offered_names(module)
+    )
 
 
-def _completed(name: Name, failure: Failure) -> Name:
+def _offered_names(name: Name) -> Iterator[Releases]:
+    """For each public name of a module, the releases that offer it."""
+    for module in name.steps[-1].modules:
+        for short, entry in name.library.children(module).items():
+            if not short.startswith("_"):
+                yield entry.from_import & ~entry.leaked
+
+
+def _completed(name: Name, logged: LogEntry) -> Name:
     """The error names the first part that is missing; the source line may show what was wanted from it."""
-    source, last = failure.raiser.source if failure.raiser else "", name.steps[-1]
+    source, last = logged.raiser.source if logged.raiser else "", name.steps[-1]
     module, _, short = name.symbol.rpartition(".")
     whole = None
     if last.access == "attribute":
@@ -199,4 +216,6 @@ def _not_imported(name: Name, unloaded: Releases) -> Cause | None:
         summary = f"`{name.symbol}` needs an import of its own, and {absence}"
         return Cause("not-imported", library.name, name.symbol, summary, fix)
     summary = f"`{name.symbol}` needs an import of its own {release_sets.describe(library, unloaded)}"
-    return between("not-imported", library, name.symbol, summary, fix, loaded, unloaded | name.missing)
+    return cause_with_releases(
+        "not-imported", library, name.symbol, summary, fix, loaded, unloaded | name.missing
+    )

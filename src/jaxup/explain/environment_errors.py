@@ -15,7 +15,7 @@ from jaxup.catalog.facts import Releases
 from jaxup.catalog.lookup import Name
 from jaxup.deps.companions import UNDECLARED_CAPS
 from jaxup.explain.causes import Cause
-from jaxup.explain.failures import Failure, library_of
+from jaxup.explain.log_entry import LogEntry, library_of
 
 if TYPE_CHECKING:
     from jaxup.catalog import Library
@@ -38,8 +38,8 @@ _LAST_UNDER_CAP = {"numpy": ("1.26.4", "2.0.0"), "scipy": ("1.12.0", "1.13.0")}
 _TOGETHER = "install them in one command, so that they match: `pip install --upgrade {}`"
 
 
-def unfit_packages(failure: Failure) -> Cause | None:
-    message = failure.message
+def unfit_packages(logged: LogEntry) -> Cause | None:
+    message = logged.message
     if found := _JAXLIB_TOO_NEW.search(message):
         summary = f"jaxlib {found[1]} is too new for jax {found[2]}"
         return _with_jaxlib(summary, _jaxlib_for(found[2]))._replace(
@@ -51,15 +51,15 @@ def unfit_packages(failure: Failure) -> Cause | None:
         summary = f"`{found[1]}` {found[2]} doesn't fit jaxlib {found[3]}"
         return Cause("environment", "jaxlib", found[1], summary, requirement=f"{found[1]}=={found[3]}")
     if _NUMPY_BINARY.search(message) or _NUMPY_2_DTYPE.search(message):
-        return _built_for_another_numpy(failure)
+        return _built_for_another_numpy(logged)
     if (found := _MISSING.search(message)) and (symbol := _companion_name(found)):
-        return _lacking_in_companion(symbol, failure)
+        return _lacking_in_companion(symbol, logged)
     return None
 
 
-def mixed_installation(name: Name, failure: Failure) -> Cause | None:
+def mixed_installation(name: Name, logged: LogEntry) -> Cause | None:
     """If a library's own code asks for one of its names, and that is missing."""
-    raiser, library = failure.raiser, name.library
+    raiser, library = logged.raiser, name.library
     symbol = ".".join((name.symbol, *name.rest))
     is_jaxlib = symbol.startswith("jaxlib.")
     mismatch = _with_jaxlib(f"the installed jax and jaxlib don't match: jaxlib lacks `{symbol}`", None)
@@ -93,9 +93,9 @@ def releases_for_python(library: Library, python: str | None) -> Releases:
     return library.such_that(is_met) or library.all
 
 
-def _raised_in(failure: Failure) -> str | None:
+def _raised_in(logged: LogEntry) -> str | None:
     """The library whose code failed, or called the companion that did."""
-    frames = (each for each in failure.frames if not each.is_of_python and each.package not in _COMPANIONS)
+    frames = (each for each in logged.frames if not each.is_of_python and each.package not in _COMPANIONS)
     return next(map(library_of, frames), None)
 
 
@@ -121,9 +121,9 @@ def _companion_name(found: re.Match[str]) -> str | None:
     return symbol if symbol.partition(".")[0] in _COMPANIONS else None
 
 
-def _lacking_in_companion(symbol: str, failure: Failure) -> Cause | None:
-    package, user = symbol.partition(".")[0], _raised_in(failure)
-    if symbol in ("scipy.linalg.tril", "scipy.linalg.triu") and (user == "jax" or not failure.frames):
+def _lacking_in_companion(symbol: str, logged: LogEntry) -> Cause | None:
+    package, user = symbol.partition(".")[0], _raised_in(logged)
+    if symbol in ("scipy.linalg.tril", "scipy.linalg.triu") and (user == "jax" or not logged.frames):
         cause = _past_cap("scipy", symbol, f"the installed jax uses `{symbol}`, which SciPy 1.13 removed")
         return cause._replace(assumes="" if user else "JAX is what asks for it")
     if user is None:
@@ -136,13 +136,13 @@ def _lacking_in_companion(symbol: str, failure: Failure) -> Cause | None:
     return Cause("environment", package, symbol, summary, fix)
 
 
-def _built_for_another_numpy(failure: Failure) -> Cause | None:
-    is_from_jaxlib = "itemsize" in failure.message
+def _built_for_another_numpy(logged: LogEntry) -> Cause | None:
+    is_from_jaxlib = "itemsize" in logged.message
     # NumPy 2 prints the traceback before the error, and may print other errors in between.
-    is_under_jax = _raised_in(failure) == "jax" or (not failure.frames and failure.follows("/jax/"))
+    is_under_jax = _raised_in(logged) == "jax" or (not logged.frames and logged.follows("/jax/"))
     if not (is_from_jaxlib or is_under_jax):
         return None
-    if is_from_jaxlib or "_API" in failure.message or failure.follows("compiled using NumPy 1.x"):
+    if is_from_jaxlib or "_API" in logged.message or logged.follows("compiled using NumPy 1.x"):
         return _past_cap(
             "numpy", "numpy", "NumPy 2 is installed, and jaxlib or ml_dtypes was built for NumPy 1"
         )

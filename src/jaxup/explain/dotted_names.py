@@ -13,13 +13,13 @@ from jaxup.catalog.profiles import ALIASES
 DOTTED = re.compile(r"(?<![\w.])[A-Za-z_]\w{0,99}(?:\.[A-Za-z_]\w{0,99}){0,11}", re.ASCII)
 
 
-def expanded(written: str) -> str:
+def expand_alias(written: str) -> str:
     """`jax.numpy.clip` for `jnp.clip`."""
     root, dot, rest = written.partition(".")
     return ALIASES.get(root, root) + dot + rest
 
 
-def walked(dotted: str) -> Name | None:
+def resolve(dotted: str) -> Name | None:
     """Through the longest module that can be imported, since an attribute may hide it."""
     name = lookup_dotted(dotted)
     if name and name.rest and (entry := name.library.entry(dotted)) and entry.from_import:
@@ -31,7 +31,7 @@ def walked(dotted: str) -> Name | None:
 def names_in(text: str) -> Iterator[Name]:
     """The libraries' names that a line of code or a message spells out."""
     for written in DOTTED.findall(text):
-        if "." in written and (name := walked(expanded(written))):
+        if "." in written and (name := resolve(expand_alias(written))):
             yield name
 
 
@@ -43,14 +43,14 @@ def with_short_name(short: str) -> dict[str, Entry]:
         for dotted, entry in library.search(short).items()
         if dotted.endswith(f".{short}")
     }
-    return dict(sorted(found.items(), key=lambda item: obscurity(*item)))
+    return dict(sorted(found.items(), key=lambda item: unlikeliness(*item)))
 
 
 def is_leaked(entry: Entry) -> bool:
     return not (entry.attribute | entry.from_import) & ~entry.leaked
 
 
-def obscurity(dotted: str, entry: Entry) -> tuple[int, ...]:
+def unlikeliness(dotted: str, entry: Entry) -> tuple[int, ...]:
     is_defined_elsewhere = dotted not in entry.identity
     return (
         is_private(dotted),
