@@ -40,7 +40,8 @@ def import_of(name):
 
 
 def findings(checker, name, rule, use=""):
-    found = checker.check(f"{import_of(name)}\n{use}\n".encode(), validate=False).findings
+    # The alias keeps a name such as `zip` from hiding the builtin that its replacement uses.
+    found = checker.check(f"{import_of(name)} as old\n{use}\n".encode(), validate=False).findings
     return [finding for finding, _ in found if finding.rule == rule and finding.symbol == name.symbol]
 
 
@@ -94,9 +95,7 @@ def test_what_fix_writes_is_the_first_replacement(names):
         )
         taken = parameters(template.parameters if template else "")
         given = [each for each in taken.positional if each not in taken.defaults]
-        use = name.symbol.rpartition(".")[2] + (
-            "" if template and template.is_value else f"({', '.join(given)})"
-        )
+        use = "old" + ("" if template and template.is_value else f"({', '.join(given)})")
         fixes = [finding.fix for finding in findings(checker, name, "removed", use) if finding.fix]
         # A template's arguments depend on the call, so only what stands before them is compared.
         if fixes and (written := re.match(r"use `([^`(]+)", fixes[0].description)):

@@ -35,6 +35,6 @@ def run(arguments: argparse.Namespace) -> int:
             baseline, report.findings, [file.path for file in checking.files if file.path not in unread]
         )
     report = common.without_baseline(report, baseline)
-    command = Command("check", arguments=common.repeatable(arguments))
+    command = Command("check", arguments=common.arguments_to_repeat(arguments))
     print_report(report, arguments.output_format, command=command, statistics=arguments.statistics)
     return common.exit_status(report, arguments)

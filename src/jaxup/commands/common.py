@@ -1,4 +1,4 @@
-"""The options and the ending that commands share."""
+"""The options, input and exit status that several commands share."""
 
 from __future__ import annotations
 
@@ -41,8 +41,8 @@ def add_file_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_ending_arguments(parser: argparse.ArgumentParser) -> None:
-    """For the commands whose report is no list of findings."""
+def add_output_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add `--output-format` and `--exit-zero` to a command whose report is not a list of findings."""
     formats = "full", "concise", "json", "markdown"
     parser.add_argument("--output-format", choices=formats, default="full", help="(default: full)")
     parser.add_argument("--exit-zero", action="store_true", help="exit with 0 even if there are faults")
@@ -81,7 +81,7 @@ def target_words(arguments: argparse.Namespace) -> list[str]:
     return [word for spec in arguments.target for word in ("--target", spec)]
 
 
-def repeatable(arguments: argparse.Namespace) -> list[str]:
+def arguments_to_repeat(arguments: argparse.Namespace) -> list[str]:
     """The user's own paths and options, for the next command."""
     words = target_words(arguments)
     for flag in ("select", "ignore", "exclude"):

@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--suggest", action="store_true", help="search your package index for releases that work"
     )
     common.add_file_arguments(parser)
-    common.add_ending_arguments(parser)
+    common.add_output_arguments(parser)
     parser.add_argument(
         "--fail-on",
         choices=("at-risk", "broken"),

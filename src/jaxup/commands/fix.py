@@ -82,7 +82,9 @@ def _finish(
     formatting: tuple[str, Sequence[str]] | None = None,
 ) -> int:
     report = common.without_baseline(report, common.baseline_path(arguments, fixing))
-    again = ["--raise-floor"] * (arguments.raise_floor and arguments.diff) + common.repeatable(arguments)
+    again = ["--raise-floor"] * (arguments.raise_floor and arguments.diff) + common.arguments_to_repeat(
+        arguments
+    )
     command = Command("fix", arguments.unsafe_fixes, again, arguments.diff, formatting)
     print_report(report, arguments.output_format, command=command, statistics=arguments.statistics)
     return common.exit_status(report, arguments)

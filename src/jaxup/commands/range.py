@@ -7,19 +7,19 @@ import argparse
 from jaxup.commands import common
 from jaxup.engine.run import Options
 from jaxup.range import report
-from jaxup.range.ranges import survey
+from jaxup.range.ranges import find_ranges
 from jaxup.report.output import print_document
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     common.add_file_arguments(parser)
     common.add_target_argument(parser)
-    common.add_ending_arguments(parser)
+    common.add_output_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     options = Options(arguments.target, exclude=arguments.exclude, force_exclude=arguments.force_exclude)
-    found = survey(arguments.paths, options)
+    found = find_ranges(arguments.paths, options)
     again = common.target_words(arguments)
     again += ["--exclude", ",".join(arguments.exclude)] * bool(arguments.exclude) + arguments.paths
     print_document(

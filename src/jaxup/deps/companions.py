@@ -8,14 +8,12 @@ from typing import NamedTuple
 from packaging.specifiers import SpecifierSet
 
 from jaxup import catalog
-from jaxup.catalog.profiles.jax import JAXLIB_AND_PLUGINS
+from jaxup.catalog.profiles.jax import JAXLIB_AND_PLUGINS, UNDECLARED_CAPS
 from jaxup.catalog.versions import version_key
 from jaxup.deps.installed import Installed, applicable
 from jaxup.project.declarations import normalized
 
 _COMPANIONS = ("jaxlib", "numpy", "scipy", "ml-dtypes")
-UNDECLARED_CAPS = (("0.4.26", "numpy<2"), ("0.4.24", "scipy<1.13"))
-"""The first release that imports without each cap. Earlier ones need it, though they don't say so."""
 
 
 class Mismatch(NamedTuple):

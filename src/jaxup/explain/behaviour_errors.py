@@ -33,6 +33,7 @@ _TRACE_LEVELS = Behaviour(
 
 
 def changed_behaviour(logged: LogEntry) -> Cause | None:
+    """Recognise the error that a known change of behaviour raises."""
     if logged.is_warning:
         return None
     for behaviour in (*BEHAVIOURS, _TRACE_LEVELS):

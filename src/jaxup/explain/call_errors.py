@@ -51,6 +51,7 @@ class Fault(NamedTuple):
 
 
 def rejected_call(logged: LogEntry) -> Cause | None:
+    """Recognise a TypeError about arguments that another release accepts."""
     if found := _TRACED_KEYWORD.search(logged.message):
         function, fault = found[1], _fault(f"got an unexpected keyword argument '{found[2]}'", False)
     elif found := _REQUIRED.match(logged.message):

@@ -20,7 +20,7 @@ def expand_alias(written: str) -> str:
 
 
 def resolve(dotted: str) -> Name | None:
-    """Through the longest module that can be imported, since an attribute may hide it."""
+    """Look a dotted name up, through an import of its module if an attribute hides that."""
     name = lookup_dotted(dotted)
     if name and name.rest and (entry := name.library.entry(dotted)) and entry.from_import:
         module, _, member = dotted.rpartition(".")
@@ -47,10 +47,12 @@ def with_short_name(short: str) -> dict[str, Entry]:
 
 
 def is_leaked(entry: Entry) -> bool:
+    """Whether the name was only ever an internal import of its module."""
     return not (entry.attribute | entry.from_import) & ~entry.leaked
 
 
 def unlikeliness(dotted: str, entry: Entry) -> tuple[int, ...]:
+    """A sort key that puts first the name that a user most likely means."""
     is_defined_elsewhere = dotted not in entry.identity
     return (
         is_private(dotted),

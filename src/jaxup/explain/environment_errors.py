@@ -13,7 +13,7 @@ from jaxup import catalog
 from jaxup.catalog import release_sets
 from jaxup.catalog.facts import Releases
 from jaxup.catalog.lookup import Name
-from jaxup.deps.companions import UNDECLARED_CAPS
+from jaxup.catalog.profiles.jax import UNDECLARED_CAPS
 from jaxup.explain.causes import Cause
 from jaxup.explain.log_entry import LogEntry, library_of
 
@@ -39,6 +39,7 @@ _TOGETHER = "install them in one command, so that they match: `pip install --upg
 
 
 def unfit_packages(logged: LogEntry) -> Cause | None:
+    """Recognise a jaxlib, plugin, NumPy or SciPy that doesn't fit the installed JAX."""
     message = logged.message
     if found := _JAXLIB_TOO_NEW.search(message):
         summary = f"jaxlib {found[1]} is too new for jax {found[2]}"

@@ -72,6 +72,7 @@ _Reading = CauseCount | str | None
 
 
 def explain_log(log: BinaryIO) -> Explanation:
+    """Read a log to its end, and find the cause of each error in it."""
     reader = _Reader()
     for hit in hits(log):
         reader.add(hit)
@@ -79,6 +80,7 @@ def explain_log(log: BinaryIO) -> Explanation:
 
 
 def cause_of(logged: LogEntry) -> Cause | None:
+    """The cause that the first recogniser to know the error gives."""
     cause = next(filter(None, (recognise(logged) for recognise in _RECOGNISERS)), None)
     if cause and cause.last_working and any("pickle.load" in frame.source for frame in logged.frames[:2]):
         return cause._replace(fix=_FOR_PICKLE)

@@ -27,7 +27,7 @@ _MOST_LINES_BEFORE = 5000
 
 
 class LogEntry:
-    """Get one from `entry_at`."""
+    """An error or a warning, and its traceback. `entry_at` makes one."""
 
     def __init__(self, around: Surroundings, found: re.Match[str]) -> None:
         self.kind: str = found["kind"]

@@ -25,6 +25,7 @@ _AT_RUN_TIME = {"Config": CONFIG, "PjitFunction": "jax.stages.Wrapped", "CpuDevi
 
 
 def missing_member(logged: LogEntry) -> Cause | None:
+    """Recognise an error about a method or attribute that a class lacks."""
     source = logged.raiser.source if logged.raiser else ""
     if _NOT_CALLABLE.search(logged.message) and (not source or ".device()" in source):
         return member_cause(ARRAY, "device")
@@ -46,6 +47,7 @@ def missing_member(logged: LogEntry) -> Cause | None:
 
 
 def member_cause(cls: str, name: str, *, called: bool = True, warns: bool = False) -> Cause | None:
+    """The cause for a member that is missing in some release or, with `warns`, deprecated."""
     member = history(cls, name, called)
     if member is None or not (member.warns if warns else member.gone | member.too_new):
         return None

@@ -32,6 +32,7 @@ _LIKELIER_HOMES = ("itertools", "math", "functools", "typing", "operator")
 
 
 def missing_name(logged: LogEntry) -> Cause | None:
+    """Recognise an AttributeError or ImportError about a name of a library."""
     if found := _ATTRIBUTE.search(logged.message):
         name = lookup(found[1], None, (found[2],))
     elif found := _FROM.search(logged.message):

@@ -23,6 +23,7 @@ def owner_of(option: str) -> Library | None:
 
 
 def rejected_option(logged: LogEntry) -> Cause | None:
+    """Recognise an unknown or deprecated option, or a value that is now rejected."""
     if found := _UNKNOWN.search(logged.message):
         return option_cause(found[1])
     if logged.is_warning:
@@ -35,6 +36,7 @@ def rejected_option(logged: LogEntry) -> Cause | None:
 
 
 def option_cause(option: str) -> Cause | None:
+    """The cause for an option that some release lacks."""
     library = owner_of(option)
     if library is None or not (lacking := option_values.lacking(library, option)):
         return None

@@ -37,7 +37,7 @@ class Gap(NamedTuple):
 
 
 def declaration(library: Library, project: Project) -> Declaration | None:
-    """What the weightiest lists of the nearest project that names the library let in."""
+    """What the highest-ranked lists of the nearest project that names the library let in."""
     for owner in project.outwards():
         declared = owner.requirements(distributions_of(library))
         own = [each for each in declared if each.name == library.name]
@@ -79,7 +79,7 @@ def _beside(library: Library, own: DeclaredRequirement, declared: Sequence[Decla
 
 
 def gaps(library: Library, supported: Releases, declared: Declaration | None) -> list[Gap]:
-    """Faults first."""
+    """Compare the declared releases with the supported ones. Faults come first."""
     if not supported:
         return [Gap("no-release", library.all)]
     if declared is None or not declared.releases:

@@ -34,21 +34,23 @@ class Limit(NamedTuple):
     findings: list[Finding]
 
 
-class Outlook(NamedTuple):
+class RangeAfterFix(NamedTuple):
     """The range once `jaxup fix` has run with these flags."""
 
     flags: Flags
     releases: Releases
 
 
-class Range(NamedTuple):
+class SupportedRange(NamedTuple):
+    """The releases of one library that the code supports, and what bounds them."""
+
     library: Library
     releases: Releases
-    otherwise: Releases
+    without_mistakes: Releases
     """What it would be without the uses that fail on every release."""
     limits: list[Limit]
     declared: Declaration | None
-    outlooks: list[Outlook]
+    after_fix: list[RangeAfterFix]
     """Each gains releases over those before it."""
 
     @property
@@ -56,64 +58,68 @@ class Range(NamedTuple):
         return gaps(self.library, self.releases, self.declared)
 
 
-class Survey(NamedTuple):
-    ranges: list[Range]
+class RangeResult(NamedTuple):
+    """What one run of `range` found."""
+
+    ranges: list[SupportedRange]
     notices: list[str]
     skipped: list[Skipped]
     files_checked: int
 
 
-class _Read(NamedTuple):
+class _FileResult(NamedTuple):
     failures: Sequence[Finding] = ()
     packages: frozenset[str] = frozenset()
     """The top-level packages that the file imports."""
     error: str = ""
 
 
-def survey(paths: Sequence[str], options: Options) -> Survey:
-    """`options.target` is the one that fixes are made for."""
+def find_ranges(paths: Sequence[str], options: Options) -> RangeResult:
+    """Check the files on every release. `options.target` is the target that fixes are tried for."""
     found, skipped = find_files(paths, options.exclude, options.force_exclude)
     # An example on a page sets no bound on the code.
     files = [each for each in found if each.named or not each.path.endswith((*MARKDOWN_SUFFIXES, RST_SUFFIX))]
     every_release = [f"{library.name}>={library.releases[0]}" for library in catalog.libraries()]
     checking = Run(paths, Options(every_release, (), [*options.ignore, *RULES_THAT_ONLY_WARN]), files)
     with Progress("Checking", len(files)) as progress:
-        reads = map_in_order(lambda file: _read(checking, file), files, progress.advance)
-    failures = [finding for read in reads for finding in read.failures]
-    used = {package for read in reads for package in read.packages} | {each.library for each in failures}
-    outlooks = list(_after_fixes(checking, Run(paths, options, files), reads))
+        checked = map_in_order(lambda file: _check_file(checking, file), files, progress.advance)
+    failures = [finding for read in checked for finding in read.failures]
+    used = {package for read in checked for package in read.packages} | {each.library for each in failures}
+    after_fix = list(_after_fixes(checking, Run(paths, options, files), checked))
     ranges = [
-        _range(library, failures, declaration(library, checking.project), outlooks)
+        _range(library, failures, declaration(library, checking.project), after_fix)
         for library in catalog.libraries()
         if library.name == "jax" or not used.isdisjoint(library.packages)
     ]
-    unread = [Skipped(file.path, read.error) for file, read in zip(files, reads, strict=True) if read.error]
+    unread = [Skipped(file.path, read.error) for file, read in zip(files, checked, strict=True) if read.error]
     notices = [notice for target in checking.targets[checking.project.root] for notice in target.notices]
     notices += [each.declared.notice for each in ranges if each.declared and each.declared.notice]
-    return Survey(ranges, notices, sorted(skipped + unread), len(files) - len(unread))
+    return RangeResult(ranges, notices, sorted(skipped + unread), len(files) - len(unread))
 
 
-def _read(checking: Run, file: File) -> _Read:
+def _check_file(checking: Run, file: File) -> _FileResult:
     try:
         data = read_file(file.path)
         failures = _failures(checking, file, data)
     except JaxupError as error:
-        return _Read(error=str(error))
+        return _FileResult(error=str(error))
     statements = (each for code in documents(file.path, data) for each in scan_imports(code.code))
-    return _Read(failures, frozenset(i.module.partition(".")[0] for each in statements for i in each.imports))
+    return _FileResult(
+        failures, frozenset(i.module.partition(".")[0] for each in statements for i in each.imports)
+    )
 
 
 def _failures(checking: Run, file: File, data: bytes) -> list[Finding]:
     found = checking.outcome(file, data, "check").findings
     return [
-        each._replace(fails_on=_with_older(each.library, each.symbol, each.fails_on))
+        each._replace(fails_on=_with_older_releases(each.library, each.symbol, each.fails_on))
         for each, _ in found
         if is_failure(each)
     ]
 
 
 @cache
-def _with_older(library_name: str, symbol: str, fails_on: tuple[str, ...]) -> tuple[str, ...]:
+def _with_older_releases(library_name: str, symbol: str, fails_on: tuple[str, ...]) -> tuple[str, ...]:
     """A name that is yet to come is absent from older releases too, even where their source can't show it."""
     library, name = catalog.library(library_name), lookup_dotted(symbol)
     failing = release_sets.named(library, fails_on)
@@ -123,15 +129,17 @@ def _with_older(library_name: str, symbol: str, fails_on: tuple[str, ...]) -> tu
     return library.names(failing | older & ~name.missing & ~library.ran)
 
 
-def _after_fixes(checking: Run, fixing: Run, reads: Sequence[_Read]) -> Iterator[tuple[Flags, list[Finding]]]:
-    """Really fixes, in memory and ever more boldly, for as long as that may help on the target."""
+def _after_fixes(
+    checking: Run, fixing: Run, checked: Sequence[_FileResult]
+) -> Iterator[tuple[Flags, list[Finding]]]:
+    """Really fixes, in memory and with ever more flags, for as long as that may help on the target."""
 
     def on_target(finding: Finding) -> bool:
         targets = (target for each in fixing.targets.values() for target in each)
         return any(_failing(target.library, [finding]) & target.releases for target in targets)
 
-    def fix(pair: tuple[File, _Read]) -> tuple[Sequence[Finding], set[str]]:
-        """The failures that are left, and the flags that would mend more."""
+    def fix(pair: tuple[File, _FileResult]) -> tuple[Sequence[Finding], set[str]]:
+        """The failures that are left, and the flags that would fix more."""
         file, read = pair
         try:
             if not any(on_target(each) for each in read.failures):
@@ -144,12 +152,12 @@ def _after_fixes(checking: Run, fixing: Run, reads: Sequence[_Read]) -> Iterator
         waiting = [each for each, _ in outcome.findings if is_failure(each) and (each.floor or each.fix)]
         return left, {_RAISE_FLOOR if each.floor else _UNSAFE for each in waiting}
 
-    if not any(on_target(finding) for read in reads for finding in read.failures):
+    if not any(on_target(finding) for read in checked for finding in read.failures):
         return
     flags: Flags = ()
     while True:
-        with Progress("Trying fixes", len(reads)) as progress:
-            results = map_in_order(fix, list(zip(checking.files, reads, strict=True)), progress.advance)
+        with Progress("Trying fixes", len(checked)) as progress:
+            results = map_in_order(fix, list(zip(checking.files, checked, strict=True)), progress.advance)
         yield flags, [finding for left, _ in results for finding in left]
         wanted = {flag for _, helpful in results for flag in helpful}.difference(flags)
         if _RAISE_FLOOR in wanted and any(narrow_targets(fixing).values()):
@@ -171,21 +179,21 @@ def _range(
     failures: list[Finding],
     declared: Declaration | None,
     after_fixes: list[tuple[Flags, list[Finding]]],
-) -> Range:
+) -> SupportedRange:
     releases = reached = library.all & ~_failing(library, failures)
-    outlooks = []
+    after_fix = []
     for flags, left in after_fixes:
         if (after := library.all & ~_failing(library, left)) & ~reached:
-            outlooks.append(Outlook(flags, after))
+            after_fix.append(RangeAfterFix(flags, after))
             reached |= after
     own = [finding for finding in failures if finding.library == library.name]
     # A plain mistake would hide all that the rest of the code has to tell.
     always = [finding for finding in own if len(finding.fails_on) == len(library.releases)]
     own = [finding for finding in own if finding not in always]
-    otherwise = library.all & ~_failing(library, own)
-    limits = _bounds(library, otherwise, own) if otherwise else _conflict(library, own)
+    without_mistakes = library.all & ~_failing(library, own)
+    limits = _bounds(library, without_mistakes, own) if without_mistakes else _conflict(library, own)
     limits = [Limit(library.all, always)] * bool(always) + limits
-    return Range(library, releases, otherwise, limits, declared, outlooks)
+    return SupportedRange(library, releases, without_mistakes, limits, declared, after_fix)
 
 
 def _limit(library: Library, release: Releases, failures: list[Finding]) -> Limit:

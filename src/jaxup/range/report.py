@@ -9,7 +9,7 @@ from jaxup.catalog import Library, release_sets
 from jaxup.catalog.facts import Releases
 from jaxup.findings import Finding
 from jaxup.range.declared import Gap
-from jaxup.range.ranges import Limit, Range, Survey
+from jaxup.range.ranges import Limit, RangeResult, SupportedRange
 from jaxup.report.as_json import finding_as_json
 from jaxup.report.document import (
     Bar,
@@ -32,31 +32,31 @@ from jaxup.wording import plural
 _MOST_APIS = 3
 
 
-def document(survey: Survey, arguments: Sequence[str], output_format: str) -> Document:
+def document(result: RangeResult, arguments: Sequence[str], output_format: str) -> Document:
     """`arguments` are the user's paths and options, for the next command."""
     report = Document(
         "jaxup range",
-        context=[notice(text) for text in survey.notices],
-        problems=[str(skipped) for skipped in survey.skipped],
+        context=[notice(text) for text in result.notices],
+        problems=[str(skipped) for skipped in result.skipped],
     )
     if output_format == "concise":
-        return report._replace(body=[Lines([line for found in survey.ranges for line in _concise(found)])])
+        return report._replace(body=[Lines([line for found in result.ranges for line in _concise(found)])])
     caveat = (
-        f"This is what the source of {plural(survey.files_checked, 'file')} shows. Nothing was run, and "
+        f"This is what the source of {plural(result.files_checked, 'file')} shows. Nothing was run, and "
         "`jaxup deps` judges the dependencies."
     )
-    body = [_section(found, abridge=output_format == "full") for found in survey.ranges]
-    return report._replace(body=body, conclusions=[caveat], steps=_next_steps(survey, arguments))
+    body = [_section(found, abridge=output_format == "full") for found in result.ranges]
+    return report._replace(body=body, conclusions=[caveat], steps=_next_steps(result, arguments))
 
 
-def _concise(found: Range) -> Iterator[Text]:
+def _concise(found: SupportedRange) -> Iterator[Text]:
     yield Span(_requirement(found.library, found.releases), "strong")
     for limit in found.limits:
         yield from (located(each, each.message) for each in _one_for_each_api(limit))
     yield from _comparison(found)
 
 
-def _section(found: Range, *, abridge: bool) -> Section:
+def _section(found: SupportedRange, *, abridge: bool) -> Section:
     blocks: list[Block] = [_timeline(found), Lines(list(_comparison(found)))]
     for limit in found.limits:
         shown = limit.findings
@@ -71,22 +71,22 @@ def _section(found: Range, *, abridge: bool) -> Section:
     return Section(f"The code supports {_requirement(found.library, found.releases)}", blocks)
 
 
-def _timeline(found: Range) -> Timeline:
+def _timeline(found: SupportedRange) -> Timeline:
     library, declared = found.library, found.declared
     bars = [Bar("the code", found.releases, library.all)]
-    if found.otherwise != found.releases:
-        bars.append(Bar("mistakes aside", found.otherwise, library.all))
+    if found.without_mistakes != found.releases:
+        bars.append(Bar("mistakes aside", found.without_mistakes, library.all))
     if declared:
         bars.append(Bar("declared", declared.releases, 0, declared.specifier or "any release"))
-    for outlook in found.outlooks:
-        label = f"with {outlook.flags[-1]}" if outlook.flags else "after fix"
-        bars.append(Bar(label, outlook.releases, library.all))
+    for fixed in found.after_fix:
+        label = f"with {fixed.flags[-1]}" if fixed.flags else "after fix"
+        bars.append(Bar(label, fixed.releases, library.all))
     not_run = release_sets.phrase(library, library.all & ~library.ran)
     note = f"({not_run}: known from source only)" if found.releases & ~library.ran else ""
     return Timeline(library, library.all, bars, "no known conflict", note)
 
 
-def _comparison(found: Range) -> Iterator[Text]:
+def _comparison(found: SupportedRange) -> Iterator[Text]:
     """How the declared releases differ from the supported ones, and what to declare."""
     for gap in found.gaps:
         severity: Tone = "error" if gap.is_fault else "note"
@@ -105,20 +105,20 @@ def _requirement(library: Library, releases: Releases) -> str:
     )
 
 
-def _limit_title(found: Range, limit: Limit) -> str:
+def _limit_title(found: SupportedRange, limit: Limit) -> str:
     library, version = found.library, release_sets.version(found.library, limit.release)
     count = plural(len(limit.findings), "use")
     if limit.release == library.all:
         return f"Wrong on every release: {count}"
-    if found.otherwise and limit.release < release_sets.oldest(found.otherwise):
+    if found.without_mistakes and limit.release < release_sets.oldest(found.without_mistakes):
         return f"The floor: {count} ruling out {library.name} {version}"
-    if found.otherwise:
-        bound = "The cap" if limit.release > found.otherwise else "A hole"
+    if found.without_mistakes:
+        bound = "The cap" if limit.release > found.without_mistakes else "A hole"
         return f"{bound}: {count} ruling out {library.name} {version}"
     return f"In conflict: {count} ruling out {library.name} {version}"
 
 
-def _gap_sentence(found: Range, gap: Gap) -> str:
+def _gap_sentence(found: SupportedRange, gap: Gap) -> str:
     library = found.library
     if found.declared is None or gap.kind == "no-release":
         return f"every release of {library.name} fails somewhere in the code"
@@ -132,7 +132,7 @@ def _gap_sentence(found: Range, gap: Gap) -> str:
     return f"{declared} {fault}: it lets in {releases}, where the code fails"
 
 
-def _advice(found: Range) -> str:
+def _advice(found: SupportedRange) -> str:
     """What to declare, if the declaration is missing or at fault."""
     library, declared = found.library, found.declared
     if not found.releases or (declared and not any(gap.is_fault for gap in found.gaps)):
@@ -144,14 +144,14 @@ def _advice(found: Range) -> str:
     return f"As the code stands, declare {wanted}."
 
 
-def _next_steps(survey: Survey, arguments: Sequence[str]) -> list[Step]:
+def _next_steps(result: RangeResult, arguments: Sequence[str]) -> list[Step]:
     gains: dict[str, list[str]] = {}
     confirmations = []
-    for found in survey.ranges:
+    for found in result.ranges:
         library = found.library
-        for outlook in found.outlooks:
-            gains.setdefault(shlex.join(["jaxup", "fix", *outlook.flags, *arguments]), []).append(
-                _requirement(library, outlook.releases)
+        for fixed in found.after_fix:
+            gains.setdefault(shlex.join(["jaxup", "fix", *fixed.flags, *arguments]), []).append(
+                _requirement(library, fixed.releases)
             )
         for gap in found.gaps:
             if gap.kind == "unexplained-pin":
@@ -172,16 +172,16 @@ def _one_for_each_api(limit: Limit) -> list[Finding]:
     return list(first.values())
 
 
-def as_json(survey: Survey) -> dict[str, object]:
+def as_json(result: RangeResult) -> dict[str, object]:
     return {
-        "libraries": {found.library.name: _range_as_json(found) for found in survey.ranges},
-        "notices": survey.notices,
-        "files_checked": survey.files_checked,
-        "skipped": [skipped._asdict() for skipped in survey.skipped],
+        "libraries": {found.library.name: _range_as_json(found) for found in result.ranges},
+        "notices": result.notices,
+        "files_checked": result.files_checked,
+        "skipped": [skipped._asdict() for skipped in result.skipped],
     }
 
 
-def _range_as_json(found: Range) -> dict[str, object]:
+def _range_as_json(found: SupportedRange) -> dict[str, object]:
     library, declared = found.library, found.declared
 
     def described(releases: int) -> dict[str, object]:
@@ -198,5 +198,5 @@ def _range_as_json(found: Range) -> dict[str, object]:
             {"kind": gap.kind, "fault": gap.is_fault, "releases": library.names(gap.releases)}
             for gap in found.gaps
         ],
-        "after_fix": [{"flags": each.flags, **described(each.releases)} for each in found.outlooks],
+        "after_fix": [{"flags": each.flags, **described(each.releases)} for each in found.after_fix],
     }

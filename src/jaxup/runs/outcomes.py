@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 PLUGIN = "jaxup_verify_plugin"
-NO_TEST_RAN = "no test ran"
 _MESSAGE_LENGTH = 300
 _LOG_TAIL = 4096
 _PYTEST_STOPPED = {2: "pytest was interrupted", 3: "pytest had an internal error"}
@@ -46,6 +45,8 @@ class CommandRun(NamedTuple):
     packages: Mapping[str, str] = {}
     seconds: float = 0.0
     log: Path | None = None
+    no_test_ran: bool = False
+    """Whether that is the problem: the command itself started."""
 
     @property
     def tree(self) -> str:
@@ -72,9 +73,9 @@ def with_outcomes(run: CommandRun, events: Path, status: int | None, tree: Path)
         if status == _SHELL_FOUND_NO_COMMAND:
             return run._replace(problem=last_words or ending)
         if re.findall(r"(?m)^Ran (\d+) tests? in ", tail) == ["0"]:  # Before Python 3.12, unittest passes.
-            return run._replace(problem=NO_TEST_RAN)
+            return _without_tests(run, "")
         outcome = CaseOutcome("passed") if status == 0 else CaseOutcome("failed", ending)
-        return run._replace(outcomes={WHOLE_COMMAND: outcome}, problem=_missing([outcome]))
+        return _unless_a_package_is_missing(run._replace(outcomes={WHOLE_COMMAND: outcome}))
 
     outcomes, running = _tests(records, tree)
     ends = [record for record in records if record["event"] == "ended"]
@@ -100,8 +101,8 @@ def with_outcomes(run: CommandRun, events: Path, status: int | None, tree: Path)
     if run.executed:
         return run
     if run.tests("failed"):
-        return run._replace(problem=_missing([outcomes[test] for test in run.tests("failed")]))
-    return run._replace(problem=f"{NO_TEST_RAN}: {'all were skipped' if outcomes else last_words}")
+        return _unless_a_package_is_missing(run)
+    return _without_tests(run, "all were skipped" if outcomes else last_words)
 
 
 def progress(events: Path) -> int:
@@ -137,15 +138,23 @@ def _tests(records: list[dict[str, Any]], tree: Path) -> tuple[dict[str, CaseOut
     return outcomes, list(running)
 
 
-def _missing(failures: list[CaseOutcome]) -> str | None:
-    """The problem, if nothing failed but for want of another package."""
-    matches = [re.search(r"No module named '?(\w+)(?:'|$)", failure.message) for failure in failures]
+def _without_tests(run: CommandRun, reason: str) -> CommandRun:
+    return run._replace(problem=f"no test ran: {reason}" if reason else "no test ran", no_test_ran=True)
+
+
+def _unless_a_package_is_missing(run: CommandRun) -> CommandRun:
+    """`run`, with a problem if nothing failed but for want of another package."""
+    matches = [
+        re.search(r"No module named '?(\w+)(?:'|$)", each.message)
+        for each in run.outcomes.values()
+        if each.state == "failed"
+    ]
     names = {match[1] if match else "" for match in matches}
     # SciPy came with JAX once, so its absence is a breakage like any other.
-    if "" in names or "scipy" in names:
-        return None
-    return (
-        f"{NO_TEST_RAN}: no module named {', '.join(sorted(names))}; add it with --extra, --group or --with"
+    if not names or "" in names or "scipy" in names:
+        return run
+    return _without_tests(
+        run, f"no module named {', '.join(sorted(names))}; add it with --extra, --group or --with"
     )
 
 

@@ -16,7 +16,7 @@ from jaxup.runs import compare
 from jaxup.runs.copy_store import CopyStore
 from jaxup.runs.dependencies import ExtraDependencies, check_names
 from jaxup.runs.invocation import check_command
-from jaxup.runs.outcomes import NO_TEST_RAN, CommandRun
+from jaxup.runs.outcomes import CommandRun
 from jaxup.runs.process import terminations_interrupt
 from jaxup.verify import releases
 from jaxup.verify.report import where
@@ -116,11 +116,7 @@ class _Session:
         self.found.runs += [before] if before else []
         after = self._run_working(jax, suite)
         # Tests that are all gone, skipped or unimportable are regressions, as long as the command ran.
-        if (
-            before
-            and not before.problem
-            and (not after.problem or (before.executed and _lost_its_tests(after)))
-        ):
+        if before and not before.problem and (not after.problem or (before.executed and after.no_test_ran)):
             self._compare(before, after, suite)
             return
         failed = [run for run in (before, after) if run and run.problem]
@@ -169,7 +165,3 @@ class _Session:
         found = bisection.bisect(span, good, bad, lambda jax: self._run_working(jax, suite))
         roots = list(dict.fromkeys([str(suites[0].root), str(suite.root)]))
         self.found.bisection = bisection.explained(found, self._runner, suite, roots)
-
-
-def _lost_its_tests(run: CommandRun) -> bool:
-    return run.problem is not None and run.problem.startswith(NO_TEST_RAN)
