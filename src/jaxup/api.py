@@ -14,7 +14,8 @@ from typing import TypeAlias
 from jaxup import catalog
 from jaxup.engine.run import Options, Run
 from jaxup.errors import JaxupError
-from jaxup.findings import Finding, Fix, Report, Skipped
+from jaxup.findings import Finding, Fix, Skipped
+from jaxup.report.result import Report
 
 __all__ = ["Finding", "Fix", "JaxupError", "Report", "Skipped", "check", "fix"]
 

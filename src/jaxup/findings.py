@@ -1,14 +1,10 @@
-"""What `check` and `fix` return."""
+"""A finding, and the fix that is offered for it."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from jaxup.errors import Skipped as Skipped
-
-if TYPE_CHECKING:
-    from jaxup.project.target import Target
 
 Severity = Literal["error", "warning", "note"]
 When = Literal["import", "call", "never"]
@@ -65,15 +61,3 @@ class Finding(NamedTuple):
         if self.fix:
             return "fix" if self.has_safe_fix else "unsafe fix", self.fix.description
         return ("fix needs", f"`{self.library}>={self.floor}`") if self.floor else None
-
-
-class Report(NamedTuple):
-    """The outcome of a run. After `fix`, `findings` holds what is left and `fixed` what was fixed."""
-
-    targets: Sequence[Target]
-    findings: Sequence[Finding]
-    skipped: Sequence[Skipped]
-    files_checked: int
-    fixed: Sequence[Finding] = ()
-    diffs: Mapping[str, str] = {}
-    """A unified diff for each path, when the changes were asked for instead of written."""

@@ -1,8 +1,9 @@
 """Findings and reports to print."""
 
 from jaxup import catalog
-from jaxup.findings import Finding, Fix, Report
+from jaxup.findings import Finding, Fix
 from jaxup.project.target import Target
+from jaxup.report.result import Report
 
 SAFE = Fix("safe", "write `jax.tree.map`")
 UNSAFE = Fix("unsafe", "assumes a flat tree")

@@ -8,10 +8,11 @@ import sys
 
 from jaxup.engine.run import Action, Options, Run
 from jaxup.errors import JaxupError
-from jaxup.findings import Report, Skipped
+from jaxup.findings import Skipped
 from jaxup.project.files import File, is_excluded
 from jaxup.project.workspace import Workspace
 from jaxup.report.output import FORMATS
+from jaxup.report.result import Report
 
 
 def _names(text: str) -> list[str]:

@@ -10,11 +10,12 @@ from contextlib import redirect_stdout
 from jaxup.commands import common
 from jaxup.engine.run import Action, Run
 from jaxup.errors import JaxupError
-from jaxup.findings import Report, Skipped
+from jaxup.findings import Skipped
 from jaxup.project.formatter import command_words, formattable, formatter_of, run_formatter
 from jaxup.report.check import Command
 from jaxup.report.console import tell
 from jaxup.report.output import print_report
+from jaxup.report.result import Report
 from jaxup.source.diff import unified_diff
 
 

@@ -11,13 +11,14 @@ from jaxup.engine.checker import Checker
 from jaxup.engine.files import FileJob, FileResult
 from jaxup.engine.parallel import map_in_order
 from jaxup.errors import JaxupError
-from jaxup.findings import Finding, Report, Skipped
+from jaxup.findings import Finding, Skipped
 from jaxup.project.files import File
 from jaxup.project.settings import Settings
 from jaxup.project.target import Target, targets_for
 from jaxup.project.text import shown
 from jaxup.project.workspace import Workspace
 from jaxup.report.progress import Progress
+from jaxup.report.result import Report
 from jaxup.semantic.project import Project
 from jaxup.source.diff import unified_diff
 from jaxup.source.files import read_file, write_file

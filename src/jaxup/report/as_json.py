@@ -6,8 +6,9 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from jaxup.findings import Finding, Report
+from jaxup.findings import Finding
 from jaxup.report.check import counts_by_api
+from jaxup.report.result import Report
 
 if TYPE_CHECKING:
     from jaxup.project.target import Target

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from jaxup.catalog import release_sets
-from jaxup.findings import Finding, Report, Severity
+from jaxup.findings import Finding, Severity
 from jaxup.report.document import (
     Block,
     Document,
@@ -23,6 +23,7 @@ from jaxup.report.document import (
     notice,
     verbatim,
 )
+from jaxup.report.result import Report
 from jaxup.wording import listed, plural
 
 if TYPE_CHECKING:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 
-from jaxup.findings import Finding, Report
+from jaxup.findings import Finding
 from jaxup.report.check import by_urgency, message_with_offer
 from jaxup.report.console import printable
+from jaxup.report.result import Report
 
 
 def report_as_annotations(report: Report) -> str:

@@ -5,11 +5,11 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterable, Mapping
 
-from jaxup.findings import Report
 from jaxup.report import check, terminal
 from jaxup.report.check import Command
 from jaxup.report.console import Style, is_terminal, printable, style_for, tell, write
 from jaxup.report.document import Document
+from jaxup.report.result import Report
 
 FORMATS = ("full", "concise", "json", "github", "sarif", "markdown")
 

@@ -8,9 +8,10 @@ from pathlib import Path
 from urllib.parse import quote
 
 from jaxup import __version__
-from jaxup.findings import Finding, Report
+from jaxup.findings import Finding
 from jaxup.report.as_json import targets_as_json
 from jaxup.report.check import message_with_offer
+from jaxup.report.result import Report
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 
