@@ -26,11 +26,11 @@ def fingerprint(claim: Claim) -> str:
 
 
 def _values(data: object) -> object:
-    """The plain data in an entry, without the names of classes and fields."""
+    """The plain data in an entry, without empty fields and the names of classes and fields."""
     if isinstance(data, dict):
         return _values(list(data.items()))
     if isinstance(data, tuple | list):
-        return [_values(item) for item in data]
+        return [_values(item) for item in data if item not in ("", (), None)]
     return data if isinstance(data, str | int | float) else None
 
 
