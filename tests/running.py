@@ -11,21 +11,21 @@ from jaxup.engine.files import FileJob
 from jaxup.project import model
 from jaxup.project.target import targets_for
 from jaxup.project.workspace import Workspace
-from jaxup.semantic.project import Project
+from jaxup.semantic.program import Program
 
 NOWHERE = os.path.join(os.path.abspath(os.sep), "no-such-project")
 NEWEST = ("jax==0.12.2", "flax==0.12.12", "optax==0.2.9")
 """Fixed, so that a new release in the catalog doesn't change what the tests expect."""
 
 
-def job(*target, path="snippet.py", select=rules.NAMES, screened=True):
+def job(*target, path="snippet.py", select=rules.NAMES, prefilter=True):
     named = {spec.partition("=")[0].rstrip("<>!~") for spec in target}
     specs = [*target, *(spec for spec in NEWEST if spec.partition("=")[0] not in named)]
     targets = targets_for(model.Project(NOWHERE), specs)
     checker = Checker(
-        reach.of_all((each.library, each.releases) for each in targets), select, screened=screened
+        reach.of_all((each.library, each.releases) for each in targets), select, prefilter=prefilter
     )
-    return FileJob(os.path.join(NOWHERE, path), checker, Project())
+    return FileJob(os.path.join(NOWHERE, path), checker, Program(Workspace()))
 
 
 def project_at(folder):
@@ -37,11 +37,11 @@ def as_bytes(source):
 
 
 def check(source, *target, **options):
-    """The findings, which must be the same with and without the screen."""
+    """The findings, which must be the same with and without the prefilter."""
     screened, unscreened = (
         [
             finding
-            for finding, _ in job(*target, screened=screen, **options)
+            for finding, _ in job(*target, prefilter=screen, **options)
             .check(as_bytes(source), validate=True)
             .findings
         ]

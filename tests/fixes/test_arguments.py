@@ -6,13 +6,13 @@ import re
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from jaxup.semantic.module import SemanticModel
 from running import job
 
 from jaxup.catalog.parameters import parameters
 from jaxup.fixes.argument_editor import ArgumentEditor
 from jaxup.fixes.plan import Declined
 from jaxup.semantic.calls import bind, call_through
-from jaxup.semantic.module import SemanticModel
 from jaxup.source.kinds import documents
 
 JOB = job()

@@ -1,13 +1,13 @@
 """The template language, on templates of its own: the shipped ones are proven on real releases."""
 
 import pytest
+from jaxup.semantic.module import SemanticModel
 from running import as_bytes, job
 
 from jaxup.catalog.changes.kinds import Template
 from jaxup.fixes.apply import combine
 from jaxup.fixes.plan import Declined
 from jaxup.fixes.templates import expand
-from jaxup.semantic.module import SemanticModel
 from jaxup.source.kinds import documents
 
 HEADER = "import jax\nimport jax.numpy as jnp\nimport numpy as np\njax, jnp, np\n"

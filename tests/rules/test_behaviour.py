@@ -7,7 +7,7 @@ from running import assert_fixed, assert_left_alone, check, fix
 
 import jaxup.api
 from jaxup import catalog
-from jaxup.catalog.changes.behaviours import BEHAVIOURS
+from jaxup.rules.behaviour import BEHAVIOURS
 from jaxup.runs.environments import environment, release_python
 from tools.proofs.claims import script
 from tools.proofs.running import run_scripts
@@ -57,7 +57,7 @@ def test_an_entry_is_well_formed_and_its_detector_finds_its_example(entry):
     assert {entry.first, entry.warns} - {""} <= set(library.releases)
     assert all(re.compile(pattern).pattern for pattern in entry.errors)
     findings = check(script(entry.example), f"{library.name}>={library.releases[0]}", select=("behaviour",))
-    assert any(entry.summary in each.message for each in findings) == bool(entry.detector)
+    assert any(entry.summary in each.message for each in findings) == bool(entry.is_detected)
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,8 @@ from jaxup.catalog.facts import Releases
 from jaxup.engine.checker import Checker
 from jaxup.engine.files import FileJob
 from jaxup.errors import JaxupError
-from jaxup.semantic.project import Project
+from jaxup.project.workspace import Workspace
+from jaxup.semantic.program import Program
 from tools.proofs.claims import Claim, script
 from tools.proofs.old_releases import JAX_UNDER
 
@@ -146,4 +147,4 @@ def _job(library: Library, releases: Releases) -> FileJob:
             versions = {end.measured_with.get(other.name) for end in ends} - {None}
             sets.append((other, sum(other.matching(f"=={one}") for one in versions) or other.newest))
     path = os.path.join(os.path.abspath(os.sep), "no-such-project", "example.py")
-    return FileJob(path, Checker(reach.of_all(sets), rules.NAMES), Project())
+    return FileJob(path, Checker(reach.of_all(sets), rules.NAMES), Program(Workspace()))

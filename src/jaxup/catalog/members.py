@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -71,16 +71,10 @@ def history(cls: str, name: str, called: bool) -> History | None:
     return found
 
 
-def histories(library: Library, is_wanted: Callable[[str], bool], only: str = "") -> Iterator[History]:
-    """Those of the members of some of the library's classes, called and not. `only` is a member's name."""
-    classes = [*filter(is_wanted, library.classes)]
-    if only:
-        names = {(cls, only) for cls in classes if library.entry(f"{cls}.{only}")}
-    else:
-        names = {(cls, name) for cls in classes for name in library.children(cls) if name[0] != "_"}
-    for cls, name in (*_WRITTEN, *_METHODS):
-        if cls.partition(".")[0] in library.packages and is_wanted(cls) and only in ("", name):
-            names.add((cls, name))
+def histories(library: Library) -> Iterator[History]:
+    """Those of every member of the library's classes, called and not."""
+    names = {(cls, name) for cls in library.classes for name in library.children(cls)}
+    names.update(key for key in (*_WRITTEN, *_METHODS) if key[0].partition(".")[0] in library.packages)
     for cls, name in sorted(names):
         for called in (True, False) if (cls, name) in _WRITTEN else (True,):
             if found := history(cls, name, called):

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import cache
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from jaxup import catalog
 from jaxup.catalog.facts import Releases
@@ -17,6 +17,20 @@ if TYPE_CHECKING:
 
 Reach: TypeAlias = int
 EVERYWHERE: Reach = -1
+
+
+class Truth(NamedTuple):
+    """Where a condition can be true, and where it can be false."""
+
+    true: Reach
+    false: Reach
+
+    def negated(self) -> Truth:
+        return Truth(self.false, self.true)
+
+
+EITHER = Truth(EVERYWHERE, EVERYWHERE)
+"""The release has no say in it."""
 
 
 @cache

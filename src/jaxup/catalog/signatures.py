@@ -55,25 +55,7 @@ class Signatures:
         """Whether one of these releases may treat a call otherwise than some other release does."""
         return self.is_written or not _takes_all_calls(self, self, releases)
 
-    def safe_calls(self, releases: Releases) -> tuple[int, frozenset[bytes]]:
-        """A call with no more than so many arguments, and no other keywords, has no fault on these releases.
 
-        That leaves out the faults that it has on every release.
-        """
-        current = [taken for taken, on in self.versions if on & releases]
-        pairs = [(taken, other) for taken in current for other, _ in self.versions]
-        if self.required or not current or not all(_requires_no_more(*pair) for pair in pairs):
-            return 0, frozenset()
-        limits = [len(taken.positional) for taken in current if not taken.star]
-        limits += [self.positions.most] if self.positions else []
-        most = min(limits, default=_MANY)
-        while any(is_shifted(*pair, most) for pair in pairs):
-            most -= 1
-        keywords = set.intersection(*(set(taken.keywords) for taken in current)) - self.keywords.keys()
-        return most, frozenset(keyword.encode() for keyword in keywords)
-
-
-_MANY = 20
 _SIGNATURES: dict[tuple[str, str, Releases], Signatures | None] = {}
 
 

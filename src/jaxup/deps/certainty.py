@@ -13,9 +13,8 @@ from tree_sitter import Node
 
 from jaxup import catalog
 from jaxup.catalog.facts import Releases
-from jaxup.catalog.reach import EVERYWHERE, Reach, releases_in
+from jaxup.catalog.reach import EITHER, EVERYWHERE, Reach, releases_in
 from jaxup.semantic.bindings import IMPORT_STATEMENTS, enters_function
-from jaxup.semantic.conditions import EITHER
 from jaxup.semantic.control_flow import conditions_before
 from jaxup.semantic.version_tests import OPERATORS
 from jaxup.source.syntax import (
@@ -32,7 +31,7 @@ from jaxup.source.syntax import (
 
 if TYPE_CHECKING:
     from jaxup.deps.installed import Installed
-    from jaxup.semantic.module import SemanticModel
+    from jaxup.semantic.model import SemanticModel
 
 _SWITCHED_OFF = re.compile(
     r"(?:\w+\.)?(?:TYPE_CHECKING|MYPY)|__name__ *== *.__main__.|(?:os\.)?(?:environ\.get|getenv)\([^,]*\)"
@@ -69,7 +68,7 @@ class Certainty:
 
     def runs(self, module: SemanticModel, node: Node, hops: int = 0, within: Node | None = None) -> Releases:
         """Given that `within` runs, or else the innermost function. A guard clause is taken to let by."""
-        releases = self.releases(module.guards.reach(node))
+        releases = self.releases(module.reach(node))
         for child, parent in itertools.pairwise(ancestors(node)):
             if not releases or child == within or enters_function(child, parent):
                 break
@@ -100,7 +99,7 @@ class Certainty:
             if not child.type.startswith("except"):
                 return self._all & ~abandoned
             # Where the libraries' names decide it, the guards have already narrowed the handler.
-            return self._all if module.guards.reach(child) != module.guards.reach(parent) else abandoned
+            return self._all if module.reach(child) != module.reach(parent) else abandoned
         if kind == "with_statement" and child.type == "block":
             return 0 if _LAZY_BLOCK.search(parent.named_children[0].text or b"") else self._all
         is_message = kind == "assert_statement" and child.start_byte >= children(parent)[0].end_byte
@@ -112,7 +111,9 @@ class Certainty:
         for statement in descendants(body, "raise_statement", *IMPORT_STATEMENTS):
             if statement.end_byte > before.start_byte:
                 break
-            imported = [b.imported.module for b in module.scopes.bindings_of_import(statement) if b.imported]
+            imported = [
+                b.imported.module for b in module.symbols.import_statements.get(statement, ()) if b.imported
+            ]
             is_raise = statement.type == "raise_statement"
             if is_raise or not all(map(self._has, imported)):
                 releases |= self.runs(module, statement, hops, body)
@@ -139,7 +140,7 @@ class Certainty:
             if text(field(node, "operator")) == "and":
                 return _Sure(left.true & right.true, left.false | right.false)
             return _Sure(left.true | right.true, left.false & right.false)
-        if (guard := module.conditions.truth(node)) != EITHER:
+        if (guard := module.truth(node)) != EITHER:
             true, false = map(self.releases, guard)
             return _Sure(true & ~false, false & ~true)
         if kind in ("true", "false", "none") or _SWITCHED_OFF.fullmatch(source):

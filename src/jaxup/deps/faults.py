@@ -11,25 +11,24 @@ from tree_sitter import Node
 
 from jaxup import catalog, rules
 from jaxup.catalog import release_sets
-from jaxup.catalog.changes.behaviours import BEHAVIOURS
 from jaxup.catalog.facts import Releases
 from jaxup.catalog.lookup import lookup, union
-from jaxup.catalog.reach import EVERYWHERE, Reach
+from jaxup.catalog.reach import EITHER, EVERYWHERE, Reach
 from jaxup.deps.certainty import Certainty
 from jaxup.deps.installed import Installed, parents
 from jaxup.deps.relevance import library_packages
 from jaxup.engine.checker import Checker, finding
 from jaxup.engine.failures import RULES_THAT_ONLY_WARN, is_failure
 from jaxup.findings import Finding
+from jaxup.rules.behaviour import BEHAVIOURS
 from jaxup.rules.behaviour.sites import statement_of
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.bindings import IMPORT_STATEMENTS
-from jaxup.semantic.conditions import EITHER
-from jaxup.semantic.execution import when
+from jaxup.semantic.exception_handlers import catches
 from jaxup.source.syntax import ancestors, children, descendants, text
 
 if TYPE_CHECKING:
-    from jaxup.semantic.module import SemanticModel
+    from jaxup.semantic.model import SemanticModel
     from jaxup.source.document import Document
 
 VERSION_CHECK, MISSING_PACKAGE = "version-check", "missing-package"
@@ -76,23 +75,21 @@ class Judge:
         for problem, error in [*judged, *self._version_checks(module), *self._missing_packages(module)]:
             releases = problem.fails_on
             if problem.library is not self._jax:
-                releases = self.certainty.releases(
-                    module.guards.reach(module.outline.node_at(problem.span[0]))
-                )
+                releases = self.certainty.releases(module.reach(module.tree.node_at(problem.span[0])))
             faults.append(Fault(finding(problem, module.path, document), problem.span[0], releases, error))
         return faults
 
     def _problem(
         self, rule: str, module: SemanticModel, node: Node, symbol: str, message: str, on: Releases
     ) -> Diagnostic:
-        return Diagnostic(rule, "error", node.byte_range, self._jax, symbol, message, on, when(module, node))
+        return Diagnostic(rule, "error", node.byte_range, self._jax, symbol, message, on, module.when(node))
 
     def _version_checks(self, module: SemanticModel) -> Iterator[tuple[Diagnostic, str]]:
         seen = set()
         for line in _VERSION_TEST.finditer(module.code) if b"ersion" in module.code else ():
-            if module.outline.regions.at(line.start(1)) != "code":
+            if module.tree.region_at(line.start(1)) != "code":
                 continue
-            test = module.outline.node_at(line.start(1)).parent
+            test = module.tree.node_at(line.start(1)).parent
             for node in descendants(test, "raise_statement", "assert_statement") if test else ():
                 releases, error = self._refused(module, node)
                 if releases and node.start_byte not in seen and not _is_expected(module, node, error):
@@ -109,9 +106,9 @@ class Judge:
         subject = next(iter(children(node)), None)
         if subject is None:
             return 0, ""
-        reach, releases = module.guards.reach(node), self.certainty.runs(module, node)
+        reach, releases = module.reach(node), self.certainty.runs(module, node)
         if node.type == "assert_statement":
-            is_guard = module.conditions.truth(subject).true != EVERYWHERE
+            is_guard = module.truth(subject).true != EVERYWHERE
             return releases & self.certainty.truth(module, subject).false if is_guard else 0, "AssertionError"
         return releases if reach != EVERYWHERE else 0, text(subject).partition("(")[0].rpartition(".")[2]
 
@@ -120,12 +117,12 @@ class Judge:
         for statement in module.statements:
             for index, item in enumerate(statement.imports):
                 for package, releases in self._needs(item.dotted):
-                    for binding in module.scopes.import_bindings(statement)[index : index + 1]:
+                    for binding in module.symbols.import_bindings(statement)[index : index + 1]:
                         node, error = binding.node, "ModuleNotFoundError"
-                        releases &= self.certainty.releases(module.guards.reach(node))
+                        releases &= self.certainty.releases(module.reach(node))
                         is_direct = item.module.partition(".")[0] == package
                         # A package that imports SciPy only in a function has made it optional.
-                        is_optional = is_direct and when(module, node) != "import"
+                        is_optional = is_direct and module.when(node) != "import"
                         if releases and not is_optional and not _is_expected(module, node, error):
                             message = (
                                 f"`{item.dotted}` needs {package}, which isn't installed, and which jax "
@@ -156,7 +153,7 @@ class Judge:
 
 
 def _is_expected(module: SemanticModel, node: Node, error: str) -> bool:
-    return when(module, node) == "never" or module.guards.catches(node, error, deliberate=True)
+    return module.when(node) == "never" or catches(module, node, error, deliberate=True)
 
 
 def _is_dead_code(module: SemanticModel, problem: Diagnostic) -> bool:
@@ -166,12 +163,12 @@ def _is_dead_code(module: SemanticModel, problem: Diagnostic) -> bool:
     """
     if problem.when == "import":
         return False
-    nodes = ancestors(module.outline.node_at(problem.span[0]))
+    nodes = ancestors(module.tree.node_at(problem.span[0]))
     tests = filter(None, (node.child_by_field_name("condition") for node in nodes))
     return problem.rule == "unknown" or any(
         test.end_byte < problem.span[0]
         and _PROBES_RELEASE.search(test.text or b"")
-        and module.conditions.truth(test) == EITHER
+        and module.truth(test) == EITHER
         for test in tests
     )
 
@@ -182,11 +179,11 @@ def _error_of(module: SemanticModel, problem: Diagnostic) -> str:
         return "Exception" if raises else ""
     if problem.rule == "signature":
         return "TypeError"
-    nodes = ancestors(module.outline.node_at(problem.span[0]))
+    nodes = ancestors(module.tree.node_at(problem.span[0]))
     statement = next((node for node in nodes if node.type in IMPORT_STATEMENTS), None)
     if statement is None:
         return "AttributeError"
-    bindings = module.scopes.bindings_of_import(statement)
+    bindings = module.symbols.import_statements.get(statement, ())
     names = [lookup(each.imported.module) for each in bindings if each.imported]
     lacks_module = union(name.missing for name in names if name) & problem.fails_on
     return "ModuleNotFoundError" if lacks_module else "ImportError"

@@ -18,7 +18,8 @@ from jaxup.deps.sources import Sources
 from jaxup.deps.steps import Step, Steps, Unit
 from jaxup.errors import JaxupError
 from jaxup.semantic.bindings import enters_function
-from jaxup.semantic.module import SemanticModel
+from jaxup.semantic.exception_handlers import catches
+from jaxup.semantic.model import SemanticModel
 from jaxup.source.lexical import line_start
 from jaxup.source.syntax import ancestors, text
 
@@ -120,9 +121,9 @@ class Importer:
         releases = self._runs(unit, step.offset, isinstance(step.target, Fault))
         with suppress(JaxupError):
             if releases:
-                node = module.outline.node_at(step.offset)
+                node = module.tree.node_at(step.offset)
                 is_hidden = isinstance(step.target, Definition) and _is_local(module, node)
-                if not (is_hidden or module.guards.catches(node, failure.fault.error, deliberate=True)):
+                if not (is_hidden or catches(module, node, failure.fault.error, deliberate=True)):
                     return releases
         return 0
 
@@ -130,9 +131,9 @@ class Importer:
         module = self._module(unit)
         # A file that isn't Python has been reported, if it holds anything of interest.
         with suppress(JaxupError, RecursionError):
-            if not may_be_a_string and module.outline.regions.at(offset) != "code":
+            if not may_be_a_string and module.tree.region_at(offset) != "code":
                 return 0
-            node = module.outline.node_at(offset)
+            node = module.tree.node_at(offset)
             functions = (
                 parent.start_byte
                 for child, parent in itertools.pairwise(ancestors(node))
@@ -146,5 +147,7 @@ class Importer:
 def _is_local(module: SemanticModel, callee: Node) -> bool:
     """Whether a parameter or a variable hides the function that the text seems to call."""
     name = text(callee)
-    bindings = module.scopes.reaching(name, ancestors(callee)) if name not in ("self", "cls", "class") else []
+    bindings = (
+        module.symbols.reaching(name, ancestors(callee)) if name not in ("self", "cls", "class") else []
+    )
     return any(binding.scope.node is not None and not binding.imported for binding in bindings)

@@ -16,8 +16,7 @@ from jaxup.errors import JaxupError
 from jaxup.findings import Skipped
 from jaxup.project.layout import Layout
 from jaxup.report.progress import Progress
-from jaxup.semantic.module import SemanticModel
-from jaxup.semantic.project import Project
+from jaxup.semantic.model import SemanticModel
 from jaxup.source.files import read_file
 from jaxup.source.text import python_text
 

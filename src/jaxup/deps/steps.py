@@ -16,7 +16,7 @@ from jaxup.deps.names import Definition, Names
 from jaxup.deps.sources import Sources
 from jaxup.errors import JaxupError
 from jaxup.semantic.imports import Import, scan_imports
-from jaxup.semantic.module import SemanticModel
+from jaxup.semantic.model import SemanticModel
 from jaxup.source.files import read_file
 
 Unit: TypeAlias = str | Definition

@@ -9,9 +9,8 @@ from contextlib import suppress
 from jaxup.errors import JaxupError
 from jaxup.findings import Skipped
 from jaxup.project.files import File
-from jaxup.semantic.execution import when
-from jaxup.semantic.module import SemanticModel
-from jaxup.semantic.project import Project
+from jaxup.semantic.exception_handlers import catches
+from jaxup.semantic.model import SemanticModel
 from jaxup.source.files import read_file
 from jaxup.source.kinds import documents
 
@@ -40,7 +39,7 @@ def _imports(module: SemanticModel, packages: set[str], known: set[Imported]) ->
         wanted = {(i.module, i.member) for i in statement.imports if i.module.partition(".")[0] in packages}
         # `check` reports a syntax error. Here the rest of the file still counts.
         with suppress(JaxupError):
-            for binding in module.scopes.import_bindings(statement)[:1] if wanted - known else ():
-                is_optional = module.guards.catches(binding.node, "ImportError", deliberate=True)
-                if not is_optional and when(module, binding.node) != "never":
+            for binding in module.symbols.import_bindings(statement)[:1] if wanted - known else ():
+                is_optional = catches(module, binding.node, "ImportError", deliberate=True)
+                if not is_optional and module.when(binding.node) != "never":
                     yield from wanted

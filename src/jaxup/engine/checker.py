@@ -6,6 +6,8 @@ import sys
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 
+from tree_sitter import Node
+
 from jaxup import rules
 from jaxup.catalog import Library
 from jaxup.catalog.facts import Releases
@@ -15,82 +17,90 @@ from jaxup.engine.suppressions import without_suppressed
 from jaxup.errors import JaxupError
 from jaxup.findings import Finding, Fix
 from jaxup.fixes.plan import Declined, Plan, last_resort
-from jaxup.rules.rule import Diagnostic, Rule, TextTest
-from jaxup.semantic.module import SemanticModel
-from jaxup.semantic.screen import Screen
+from jaxup.prefilter.members import suspect_members
+from jaxup.prefilter.names import NameScreen
+from jaxup.rules.rule import Diagnostic, Rule
+from jaxup.semantic.model import SemanticModel
+from jaxup.semantic.use_finder import uses_within
 from jaxup.semantic.uses import Use
 from jaxup.source.document import Document
+from jaxup.source.syntax import descendants
 
 _SEVERITY = {"error": 0, "warning": 1, "note": 2}
 
 
 class Checker:
-    """For one target and one choice of rules."""
+    """For one target and one choice of rules, during one run."""
 
-    def __init__(self, target: Reach, enabled: Collection[str], *, screened: bool = True) -> None:
-        """Without the screen every use is judged. That is slower, and must find the same."""
+    def __init__(self, target: Reach, enabled: Collection[str], *, prefilter: bool = True) -> None:
+        """Without the prefilter, each rule gets every use and member. That is slower, and finds the same."""
         self.target = target
         self._enabled = enabled
         self._rules = [rules.rule_named(name) for name in rules.needed_for(enabled)]
-        self._scans = [rule.scan for rule in self._rules if rule.scan]
         self._watchers = cache(self._find_watchers)
-        self._screen = Screen(self._tests) if screened else None
+        self._screen = NameScreen(lambda *name: bool(self._watchers(*name))) if prefilter else None
 
-    def _find_watchers(self, name: Name, first_written: int) -> list[tuple[Rule, TextTest]]:
-        tests = ((rule, rule.watch(name, first_written, self.target)) for rule in self._rules if rule.watch)
-        return [(rule, test) for rule, test in tests if test]
+    def _find_watchers(self, name: Name, first_written: int) -> list[Rule]:
+        return [
+            rule
+            for rule in self._rules
+            if rule.is_watched and rule.is_watched(name, first_written, self.target)
+        ]
 
-    def _tests(self, name: Name, first_written: int) -> list[TextTest]:
-        return [test for _, test in self._watchers(name, first_written)]
-
-    def problems(self, module: SemanticModel) -> list[Diagnostic]:
+    def diagnostics(self, module: SemanticModel) -> list[Diagnostic]:
         """In source order."""
         try:
-            uses = self._screen.uses(module) if self._screen else module.finder.everywhere()
-            found = [problem for use in uses for problem in self._judge(use)]
-            for scan in self._scans:
-                found += scan(module, self.target)
+            found = [each for each in self._run_rules(module) if each.rule in self._enabled]
         except RecursionError:
             raise JaxupError(f"nests expressions more than {sys.getrecursionlimit() // 4} deep") from None
-        found = [problem for problem in found if problem.rule in self._enabled]
-        kept = without_suppressed(module, _one_for_each_fault(found), self._enabled)
-        return sorted(kept, key=lambda problem: (problem.span, problem.rule, problem.symbol))
+        kept = without_suppressed(module, _without_superseded(_one_for_each_fault(found)), self._enabled)
+        return sorted(kept, key=lambda each: (each.span, each.rule, each.symbol))
 
-    def _judge(self, use: Use) -> Iterator[Diagnostic]:
+    def _run_rules(self, module: SemanticModel) -> Iterator[Diagnostic]:
+        for use in self._screen.uses(module) if self._screen else uses_within(module, module.tree.root):
+            yield from self._check_use(use)
+        for rule in self._rules:
+            if rule.check_member:
+                for member in self._members(module):
+                    yield from rule.check_member(module, member, self.target)
+            if rule.check_module:
+                yield from rule.check_module(module, self.target)
+
+    def _members(self, module: SemanticModel) -> Iterator[Node]:
+        return (
+            suspect_members(module, self.target)
+            if self._screen
+            else descendants(module.tree.root, "attribute")
+        )
+
+    def _check_use(self, use: Use) -> Iterator[Diagnostic]:
         is_judged = False
-        watching = self._watchers(use.name, use.first_written)
-        for rule in [rule for rule, _ in watching] if self._screen else self._rules:
-            if rule.check and not (is_judged and rule.judges_name):
-                for problem in rule.check(use, self.target):
+        for rule in self._watchers(use.name, use.first_written) if self._screen else self._rules:
+            if rule.check_use and not (is_judged and rule.judges_name):
+                for diagnostic in rule.check_use(use, self.target):
                     is_judged = is_judged or rule.judges_name
-                    yield problem
+                    yield diagnostic
 
 
-def _one_for_each_fault(problems: Iterable[Diagnostic]) -> list[Diagnostic]:
+def _one_for_each_fault(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
     """An expression with several meanings is judged once for each; the gravest verdict stands for all."""
     merged: dict[tuple[tuple[int, int], str], Diagnostic] = {}
-    for problem in sorted(problems, key=lambda each: (_SEVERITY[each.severity], each.symbol)):
-        key = problem.span, problem.rule
-        first = merged.setdefault(key, problem)
-        if first is not problem and first.library is problem.library:
-            merged[key] = first._replace(fails_on=first.fails_on | problem.fails_on)
-    return _without_restated(list(merged.values()))
+    for each in sorted(diagnostics, key=lambda each: (_SEVERITY[each.severity], each.symbol)):
+        key = each.span, each.rule
+        first = merged.setdefault(key, each)
+        if first is not each and first.library is each.library:
+            merged[key] = first._replace(fails_on=first.fails_on | each.fails_on)
+    return list(merged.values())
 
 
-def _without_restated(problems: list[Diagnostic]) -> list[Diagnostic]:
-    """Where `behaviour` tells why a call fails, no other rule speaks of the same name there."""
-    restating: dict[tuple[int, str], list[int]] = {}
-    for index, problem in enumerate(problems):
-        if problem.rule in ("deprecated", "removed", "signature"):
-            restating.setdefault((problem.span[0], problem.symbol), []).append(index)
-    kept = dict(enumerate(problems))
-    for index, call in enumerate(problems):
-        if (
-            call.rule == "behaviour"
-            and call.fails_on
-            and (others := restating.get((call.span[0], call.symbol)))
-        ):
-            kept[index] = call._replace(fails_on=call.fails_on | kept.pop(others.pop(0)).fails_on)
+def _without_superseded(diagnostics: list[Diagnostic]) -> list[Diagnostic]:
+    """A diagnostic that supersedes another takes over the releases on which that one fails."""
+    kept = dict(enumerate(diagnostics))
+    places = {(each.rule, each.span[0], each.symbol): index for index, each in kept.items()}
+    for index, each in enumerate(diagnostics):
+        for rule in rules.rule_named(each.rule).supersedes if each.fails_on else ():
+            if (other := places.pop((rule, each.span[0], each.symbol), None)) is not None:
+                kept[index] = each._replace(fails_on=kept[index].fails_on | kept.pop(other).fails_on)
     return list(kept.values())
 
 

@@ -12,9 +12,9 @@ from jaxup.errors import JaxupError
 from jaxup.findings import Finding
 from jaxup.fixes.plan import Plan
 from jaxup.rules.rule import Diagnostic
-from jaxup.semantic.module import SemanticModel
-from jaxup.semantic.outline import Outline
-from jaxup.semantic.project import Project
+from jaxup.semantic.model import SemanticModel
+from jaxup.semantic.program import Program
+from jaxup.source import validity
 from jaxup.source.document import Document
 from jaxup.source.kinds import documents
 
@@ -32,7 +32,7 @@ class FileResult(NamedTuple):
 class FileJob(NamedTuple):
     path: str
     checker: Checker
-    project: Project
+    program: Program
 
     def check(self, data: bytes, *, validate: bool) -> FileResult:
         return self._outcome(list(self._problems(data, validate=validate)), [], data)
@@ -47,7 +47,6 @@ class FileJob(NamedTuple):
                 if step := self._round(document, module, problems, unsafe=unsafe):
                     current = step[0]
                     fixed += step[1]
-                    module.release()
                     break
                 results.append((document, module, problems))
             else:
@@ -64,15 +63,12 @@ class FileJob(NamedTuple):
         modules: list[tuple[Document, SemanticModel]] = []
         for document in documents(self.path, data):
             host = modules[0][1] if modules and modules[0][0].is_module else None
-            if document.is_module:
-                module = self.project.module_of(absolute, document)
-            else:
-                module = SemanticModel(absolute, document, self.project, host)
+            module = self.program.model(absolute, document, host)
             if validate and document.is_module:
-                module.outline.validate()
+                validity.validate(document.code)
             modules.append((document, module))
         for document, module in reversed(modules):
-            yield document, module, self.checker.problems(module)
+            yield document, module, self.checker.diagnostics(module)
 
     def _round(
         self, document: Document, module: SemanticModel, problems: list[Diagnostic], *, unsafe: bool
@@ -116,7 +112,7 @@ class FileJob(NamedTuple):
     def _validate(self, data: bytes) -> None:
         for document in documents(self.path, data)[:1]:
             if document.is_module:
-                Outline(document.code).validate()
+                validity.validate(document.code)
 
     def _outcome(
         self,
@@ -128,8 +124,6 @@ class FileJob(NamedTuple):
         findings = [
             (finding(p, self.path, document), p.topic) for p, document in problems if not p.settles_topic
         ]
-        for _, module, _ in results:
-            module.release()
         if len(results) > 1:
             findings.sort(key=lambda pair: (pair[0].cell or 0, pair[0].line, pair[0].column))
         return FileResult(

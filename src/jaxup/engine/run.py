@@ -19,15 +19,16 @@ from jaxup.project.text import shown
 from jaxup.project.workspace import Workspace
 from jaxup.report.progress import Progress
 from jaxup.report.result import Report
-from jaxup.semantic.project import Project
+from jaxup.semantic.import_graph import ImportGraph
+from jaxup.semantic.program import Program
 from jaxup.source.diff import unified_diff
 from jaxup.source.files import read_file, write_file
 
 Action = Literal["check", "try", "diff", "write"]
 """`try` fixes only to see what is left, and so skips the costly checks that protect the user's files."""
 
-# Parsing all of every file would take about as long as the whole run, so only this much is parsed just to
-# find syntax errors. In other files they are noticed only near a suspect name, or when a fix is made.
+# Having Python check every file would take about as long as the whole run, so it checks only this much. In
+# the other files a syntax error is noticed if they may use a library, or when a fix is made.
 _VALIDATED_BYTES_IN_A_RUN = 1_000_000
 _ALWAYS_VALIDATED_BYTES = 400
 
@@ -57,8 +58,7 @@ class Run:
             if files is None
             else (files, [])
         )
-        self._paths = paths
-        self._project = Project(self.workspace.layout)
+        self.program = Program(self.workspace)
         self._selected = rules.known(options.select, "--select")
         self._ignored = rules.known(options.ignore, "--ignore")
         self._checkers: dict[tuple[reach.Reach, frozenset[str]], Checker] = {}
@@ -88,7 +88,7 @@ class Run:
         target = reach.of_all((each.library, each.releases) for each in self.targets[root])
         if (target, enabled) not in self._checkers:
             self._checkers[target, enabled] = Checker(target, enabled)
-        return FileJob(file.path, self._checkers[target, enabled], self._project)
+        return FileJob(file.path, self._checkers[target, enabled], self.program)
 
     def outcome(self, file: File, data: bytes, action: Action) -> FileResult:
         """Raises `JaxupError` with the cause alone."""
@@ -96,10 +96,8 @@ class Run:
         try:
             if action == "check":
                 return self.job(file).check(data, validate=validate)
-            if self._project.takers is None and action != "try":
-                from jaxup.semantic.import_graph import Takers
-
-                self._project.takers = Takers(self._project.layout, self._paths)
+            if self.program.import_graph is None and action != "try":
+                self.program.import_graph = ImportGraph(self.workspace)
             return self.job(file).fix(
                 data, validate=validate, unsafe=self.options.unsafe_fixes, confirm=action != "try"
             )

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from jaxup import catalog, rules
 from jaxup.fixes.plan import Declined
 from jaxup.rules.rule import Diagnostic
-from jaxup.semantic.module import SemanticModel
+from jaxup.semantic.imports import IMPORT_STATEMENTS
+from jaxup.semantic.model import SemanticModel
 from jaxup.source.lexical import line_end, line_start
-from jaxup.source.syntax import ancestors
 
 _COMMENT = rb"#[ \t]*jaxup[ \t]*:[ \t]*ignore\b(?:[ \t]*\[([^\]\n]*)\])?"
 UNUSED = "unused-suppression"
@@ -61,13 +61,14 @@ def _suppressions(module: SemanticModel) -> Iterator[_Suppression]:
     code = module.code
     for comment in re.finditer(_COMMENT, code):
         start = comment.start()
-        if module.outline.regions.in_long_string(start) or module.outline.node_at(start).type != "comment":
+        if module.tree.node_at(start).type != "comment":
             continue
         first, end = line_start(code, start), line_end(code, start)
-        if code[first:start].lstrip().startswith((b"from ", b"import ")):
-            end = max(
-                end, *(n.end_byte for n in ancestors(module.outline.node_at(start)) if "import" in n.type), 0
-            )
+        statement = module.tree.node_at(
+            first + len(code[first:start]) - len(code[first:start].lstrip())
+        ).parent
+        if statement is not None and statement.type in IMPORT_STATEMENTS:
+            end = max(end, statement.end_byte)
         names = (comment[1] or b"").decode().replace(",", " ").split()
         yield _Suppression(comment.span(), range(first, end), tuple(names))
 

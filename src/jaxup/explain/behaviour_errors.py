@@ -6,7 +6,8 @@ import re
 
 from jaxup import catalog
 from jaxup.catalog import release_sets
-from jaxup.catalog.changes.behaviours import BEHAVIOURS, Behaviour
+from jaxup.rules.behaviour import BEHAVIOURS
+from jaxup.rules.behaviour.change import Behaviour
 from jaxup.explain.causes import Cause, cause_with_releases
 from jaxup.explain.dotted_names import names_in
 from jaxup.explain.environment_errors import releases_for_python

@@ -8,7 +8,7 @@ from importlib import import_module
 
 from jaxup import catalog
 from jaxup.catalog import release_sets, verdicts
-from jaxup.catalog.changes.behaviours import only_raises
+from jaxup.rules.behaviour.hollow_functions import only_raises
 from jaxup.catalog.facts import Releases
 from jaxup.catalog.lookup import Name, lookup, union
 from jaxup.explain.causes import Cause, cause_with_releases

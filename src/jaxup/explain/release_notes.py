@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from jaxup.rules.behaviour import BEHAVIOURS
+
 import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from jaxup.catalog import members, option_values, release_sets
 from jaxup.catalog.changes import changes_for
-from jaxup.catalog.changes.behaviours import BEHAVIOURS
 from jaxup.catalog.changes.call_tables import call_changes
 from jaxup.catalog.changes.kinds import PRIVATE_WILL_DO
 from jaxup.catalog.facts import Entry, Releases
@@ -91,7 +92,7 @@ def _short_fix(name: Name) -> str:
 
 
 def _of_members(library: Library) -> Iterator[Note]:
-    for member in members.histories(library, lambda name: True):
+    for member in members.histories(library):
         if member.written:
             symbol = member.symbol + "()" * member.written.is_method
             if member.gone:

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left, insort
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from jaxup.fixes.import_editor import edit_imports
 from jaxup.fixes.mentions import mention_edits
 from jaxup.fixes.plan import Plan
 from jaxup.semantic.bindings import Binding
-from jaxup.semantic.module import SemanticModel
-from jaxup.semantic.readers import is_exported, readers
+from jaxup.semantic.dataflow import read_offsets
+from jaxup.semantic.import_users import is_exported
+from jaxup.semantic.model import SemanticModel
 from jaxup.source.document import Edit
-from jaxup.source.lexical import occurrences
 
 _VARIABLE = re.compile(r"(?<![\w.])[^\W\d]\w*")
 
@@ -76,33 +77,25 @@ def _orphans(module: SemanticModel, edits: list[Edit]) -> Iterator[Binding]:
         for word in _VARIABLE.findall(edit.text):
             written.setdefault(word, []).append(edit.start)
     for name in sorted(replaced):
-        for binding in module.scopes.imports_of(name):
-            start, end = module.scopes.extent(binding.scope)
-            if any(start <= offset <= end for offset in written.get(name, ())) or _is_edited(
-                edits, binding.span[0]
-            ):
+        by_scope = defaultdict(list)
+        for binding in module.symbols.imports_of(name):
+            by_scope[binding.scope].append(binding)
+        for scope, imports in by_scope.items():
+            start, end = scope.node.byte_range
+            if any(start <= offset <= end for offset in written.get(name, ())):
                 continue
-            if _loses_all_readers(module, binding, edits) and not is_exported(module, binding):
-                yield binding
+            # `import a.b` loads `a.b` for whichever import of `a` is in force.
+            all_lose_theirs = _lose_all_reads(module, imports, edits)
+            for binding in imports:
+                binds_package = binding.item.member is None and binding.item.alias is None
+                is_orphan = all_lose_theirs if binds_package else _lose_all_reads(module, [binding], edits)
+                if is_orphan and not _is_edited(edits, binding.span[0]) and not is_exported(module, binding):
+                    yield binding
 
 
-def _loses_all_readers(module: SemanticModel, binding: Binding, edits: list[Edit]) -> bool:
-    item = binding.imported
-    if item is None or not any(
-        _is_edited(edits, at) for at in occurrences(module.code, binding.name.encode())
-    ):
-        return False
-    # `import a.b` loads `a.b` for whichever import of `a` is in force.
-    sharing = [
-        other for other in module.scopes.imports_of(binding.name) if other.scope.key == binding.scope.key
-    ]
-    was_read = False
-    for other in sharing if item.member is None and item.alias is None else [binding]:
-        for offset, _ in readers(module, other):
-            if not _is_edited(edits, offset):
-                return False
-            was_read = True
-    return was_read
+def _lose_all_reads(module: SemanticModel, imports: list[Binding], edits: list[Edit]) -> bool:
+    offsets = [offset for binding in imports for offset, _ in read_offsets(module, binding)]
+    return bool(offsets) and all(_is_edited(edits, offset) for offset in offsets)
 
 
 def _is_edited(edits: list[Edit], offset: int) -> bool:

@@ -9,7 +9,6 @@ remedy = editor.plan("use `min=`")
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
@@ -17,12 +16,10 @@ from jaxup.fixes.expressions import ANY_ORDER, is_printed, quoting_obstacle, sou
 from jaxup.fixes.items import append_items, remove_items
 from jaxup.fixes.plan import COMMENT_LOST, TEXT_IS_PRINTED, Addition, Plan, Remedy, assuming, not_fixed
 from jaxup.semantic.calls import Argument, Call, argument_at
+from jaxup.semantic.model import SemanticModel
 from jaxup.semantic.side_effects import has_effects, order_matters
 from jaxup.source.document import Edit
 from jaxup.source.syntax import arguments, descendants, field, one_line, string_span, text
-
-if TYPE_CHECKING:
-    from jaxup.semantic.module import SemanticModel
 
 
 class ArgumentEditor:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from jaxup.catalog import release_sets
 from jaxup.catalog.changes.call_kinds import DROP, Keyword
 from jaxup.catalog.facts import Releases
 from jaxup.catalog.lookup import is_private, union
 from jaxup.catalog.parameters import Parameters
+from jaxup.catalog.reach import Reach
 from jaxup.catalog.signatures import Signatures
 from jaxup.fixes.argument_editor import ArgumentEditor
 from jaxup.fixes.expressions import ATOM, precedence, source_of
@@ -19,12 +20,9 @@ from jaxup.fixes.plan import Addition, Declined, Plan, Remedy, assuming, needs_f
 from jaxup.semantic.call_checks import CallCheck
 from jaxup.semantic.calls import Argument, Call, bind
 from jaxup.semantic.side_effects import has_effects
+from jaxup.semantic.uses import Use
 from jaxup.source.syntax import text
 from jaxup.wording import listed
-
-if TYPE_CHECKING:
-    from jaxup.catalog.reach import Reach
-    from jaxup.semantic.uses import Use
 
 Callees: TypeAlias = Sequence[tuple[Signatures, Releases]]
 """What is called on which releases."""
@@ -33,6 +31,14 @@ Callees: TypeAlias = Sequence[tuple[Signatures, Releases]]
 _INTERNALS = frozenset(
     {"core", "interpreters", "extend", "experimental", "api_util", "stages", "lib", "jaxlib"}
 )
+
+
+class _Note(NamedTuple):
+    """One thing that a fix does, in parts, so that like ones can be told together."""
+
+    verb: str
+    subject: str
+    manner: str = ""
 
 
 def fix_call(use: Use, call: Call, origin: Parameters | None, callees: Callees, target: Reach) -> Remedy:
@@ -79,7 +85,7 @@ class _Draft:
         self._added: dict[str, str] = {}
         self._assumptions: list[str] = []
         self._too_early: Releases = 0
-        self.notes: list[str] = []
+        self.notes: list[_Note] = []
         self.advice: dict[str, str] = {}
         """For each keyword that has no rewrite."""
         if self._versions:
@@ -89,10 +95,11 @@ class _Draft:
     @property
     def description(self) -> str:
         groups: dict[tuple[str, str], list[str]] = {}
-        for note in self.notes:
-            verb, subject, manner = note.split("`")
+        for verb, subject, manner in self.notes:
             groups.setdefault((verb, manner), []).append(f"`{subject}`")
-        return " and ".join(verb + listed(subjects) + manner for (verb, manner), subjects in groups.items())
+        return " and ".join(
+            f"{verb} {listed(subjects)} {manner}".rstrip() for (verb, manner), subjects in groups.items()
+        )
 
     def _arrange(self, by_position: bool) -> None:
         faults = {
@@ -110,7 +117,7 @@ class _Draft:
                 is_naming = is_naming or not self._keeps_position(index, name)
                 if is_naming and not self._rename(argument, name):
                     self._keywords[argument] = name
-                    self.notes.append(f"pass `{name}` by keyword")
+                    self.notes.append(_Note("pass", name, "by keyword"))
             elif name in faults and not (by_position and self._index(name) is not None):
                 unnamed += [] if self._rename(argument, name) else [argument]
             elif name in faults:
@@ -119,7 +126,7 @@ class _Draft:
         for callee, _ in self._callees:
             for keyword in callee.required.keys() & (faults - set(self._meanings.values())):
                 self._added[keyword] = callee.required[keyword].value
-                self.notes.append(f"add `{keyword}={self._added[keyword].removeprefix('flax.')}`")
+                self.notes.append(_Note("add", f"{keyword}={self._added[keyword].removeprefix('flax.')}"))
 
     def _index(self, name: str) -> int | None:
         """The position that a keyword could take, with its value as it is."""
@@ -170,7 +177,7 @@ class _Draft:
         if new == name or new not in newest.keywords or self._doubt(name, new, callee, newest) is None:
             return False
         self._keywords[argument] = new
-        self.notes.append(f"use `{new}=`")
+        self.notes.append(_Note("use", f"{new}="))
         return True
 
     def _apply(self, entry: Keyword, argument: Argument) -> bool:
@@ -185,12 +192,14 @@ class _Draft:
             self._too_early |= self._callees[0][0].library.before(entry.arrives)
         if value == DROP:
             self._removed.append(argument)
-            self.notes.append(f"remove `{entry.old}`")
+            self.notes.append(_Note("remove", entry.old))
             return True
         self._keywords[argument] = entry.new
         is_same = value == source_of(argument.value)
         self._values |= {} if is_same else {argument: value}
-        self.notes.append(f"use `{entry.new}={value if written in entry.values and not is_same else ''}`")
+        self.notes.append(
+            _Note("use", f"{entry.new}={value if written in entry.values and not is_same else ''}")
+        )
         return True
 
     def _filled(self, value: str, argument: Argument) -> str | None:
@@ -221,7 +230,7 @@ class _Draft:
         if all(items) and not any(item in self._keywords or item in self._removed for item in items):
             self._positional = items
             self.notes += (
-                f"pass `{item.keyword}` by position" for item in items if isinstance(item, Argument)
+                _Note("pass", item.keyword, "by position") for item in items if isinstance(item, Argument)
             )
 
     def _new_arguments(self) -> Iterator[tuple[Argument, str]]:

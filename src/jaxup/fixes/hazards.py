@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from jaxup.fixes.expressions import is_printed
 from jaxup.fixes.plan import TEXT_IS_PRINTED
+from jaxup.semantic.guards import is_fallback
 from jaxup.semantic.uses import Use
 
 
@@ -14,11 +15,11 @@ def hazard(use: Use) -> str | None:
         return "the name is in a string"
     if not use.certain or (use.form == "expression" and len({r.dotted for r in use.root_references}) > 1):
         return ambiguity(use)
-    if b"#" in module.code[slice(*use.span)]:
+    if module.tree.has_comment(*use.span):
         return "a comment stands inside the name"
     if is_printed(use.place):
         return TEXT_IS_PRINTED
-    if module.guards.is_fallback(use):
+    if is_fallback(use):
         return "it is one arm of a fallback"
     if use.is_patched:
         return "this file assigns to it"

@@ -6,13 +6,14 @@ import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from tree_sitter import Node
 
 from jaxup.fixes import statements
 from jaxup.fixes.plan import Addition
-from jaxup.semantic.bindings import MODULE, Binding, block_of
-from jaxup.semantic.module import SemanticModel
+from jaxup.semantic.bindings import Binding, block_of
+from jaxup.semantic.model import SemanticModel
 from jaxup.source.document import Edit
 from jaxup.source.lexical import line_end, line_start
 from jaxup.source.syntax import field
@@ -53,8 +54,8 @@ class _Editor:
         self._added: set[tuple[str, str, int]] = set()
         self._edits: list[Edit] = []
 
-    def _items(self, statement: Node) -> list[Binding]:
-        return self._module.scopes.bindings_of_import(statement)
+    def _items(self, statement: Node) -> Sequence[Binding]:
+        return self._module.symbols.import_statements.get(statement, ())
 
     def _survivors(self, statement: Node) -> list[Binding]:
         return [binding for binding in self._items(statement) if binding.span not in self._removed]
@@ -80,7 +81,7 @@ class _Editor:
         is_standard = addition.module.partition(".")[0] in sys.stdlib_module_names
         if (
             is_standard
-            and addition.anchor.scope == MODULE
+            and addition.anchor.scope.is_module
             and self._add_with_standard_library(addition, anchor)
         ):
             return
@@ -101,35 +102,29 @@ class _Editor:
 
     def _neighbours(self, anchor: Node) -> list[Node]:
         """The import statements on the lines next to the anchor's, in its block, itself included."""
-        code, indent = self._code, statements.indentation(self._code, anchor)
-        if not self._items(anchor):
-            return []
-        run = [anchor]
-        if indent is None or not self._is_alone(anchor):
-            return run
-        while (start := line_start(code, run[0].start_byte)) and (
-            above := self._import_on_line(start - 1, indent)
-        ):
-            run.insert(0, above)
-        while (end := line_end(code, run[-1].end_byte)) < len(code) and (
-            below := self._import_on_line(end, indent)
-        ):
-            run.append(below)
-        return run
+        return self._runs.get(anchor, [])
 
-    def _import_on_line(self, offset: int, indent: str) -> Node | None:
-        line = self._code[line_start(self._code, offset) : line_end(self._code, offset)]
-        if not line.strip() or line.lstrip().startswith(b"#") or self._module.starts_part(offset):
-            return None
-        node: Node | None = self._module.outline.node_at(
-            line_start(self._code, offset) + len(line) - len(line.lstrip())
-        )
-        while node is not None and node.type not in ("import_statement", "import_from_statement"):
-            node = node.parent
+    @cached_property
+    def _runs(self) -> dict[Node, list[Node]]:
+        runs: dict[Node, list[Node]] = {}
+        run: list[Node] = []
+        for statement in self._module.symbols.import_statements:
+            if not (run and self._continues(run[-1], statement)):
+                run = []
+            run.append(statement)
+            runs[statement] = run
+        return runs
+
+    def _continues(self, above: Node, below: Node) -> bool:
+        code, part_at = self._code, self._module.part_at
         return (
-            node
-            if node and statements.indentation(self._code, node) == indent and self._is_alone(node)
-            else None
+            line_end(code, above.end_byte) == line_start(code, below.start_byte)
+            and above.parent == below.parent
+            and part_at(above.start_byte) == part_at(below.start_byte)
+            and all(
+                statements.indentation(code, each) is not None and self._is_alone(each)
+                for each in (above, below)
+            )
         )
 
     def _is_alone(self, statement: Node) -> bool:
@@ -163,24 +158,18 @@ class _Editor:
         return False
 
     def _add_with_standard_library(self, addition: Addition, anchor: Node) -> bool:
-        for statement in self._module.statements:
-            top = statement.imports[0].module.partition(".")[0]
-            if (
-                statement.keyword < anchor.start_byte
-                and top in sys.stdlib_module_names
-                and top != "__future__"
-            ):
-                bindings = self._module.scopes.import_bindings(statement)
-                if (
-                    bindings
-                    and block_of(bindings[0].node).type == "module"
-                    and not self._module.separate_parts
-                ):
-                    key = addition.module, addition.item, -1 - bindings[0].node.start_byte
-                    if key not in self._added:
-                        self._added.add(key)
-                        self._insert(addition, self._neighbours(bindings[0].node))
-                    return True
+        if self._module.is_doctest:
+            return False
+        for binding in self._module.symbols.imports:
+            node, top = binding.node, binding.item.package
+            if node.start_byte >= anchor.start_byte:
+                break
+            if top in sys.stdlib_module_names and top != "__future__" and block_of(node).type == "module":
+                key = addition.module, addition.item, -1 - node.start_byte
+                if key not in self._added:
+                    self._added.add(key)
+                    self._insert(addition, self._neighbours(node))
+                return True
         return False
 
     def _insert(self, addition: Addition, run: list[Node]) -> None:

@@ -18,8 +18,9 @@ from jaxup.fixes.names import (
     with_adapted_calls,
     without_private_floor,
 )
-from jaxup.fixes.plan import Addition, Declined, Plan, Remedy, not_fixed
-from jaxup.semantic.readers import dependents, is_explicit_reexport, is_exported, readers
+from jaxup.fixes.plan import Addition, Declined, Plan, Remedy, left_to_a_person, using
+from jaxup.semantic.dataflow import read_offsets
+from jaxup.semantic.import_users import dependents, is_explicit_reexport, is_exported
 from jaxup.semantic.uses import Use
 from jaxup.source.document import Edit
 
@@ -32,7 +33,7 @@ def for_import(use: Use, target: Reach) -> Remedy:
     users = dependents(use.module, binding)
     remedy = first_plan(_import_attempts(use, users, target))
     if isinstance(remedy, Plan) and (obstacle := hazard(use)):
-        return not_fixed(remedy.description, obstacle)
+        return left_to_a_person(remedy, obstacle)
     return remedy
 
 
@@ -64,7 +65,7 @@ def _import_attempts(use: Use, users: list[Use], target: Reach) -> Iterator[Reme
     if users:
         remedy = _for_each(users, target)
         if exported and isinstance(remedy, Plan):
-            remedy = not_fixed(remedy.description, f"other code may take `{binding.name}` from here")
+            remedy = left_to_a_person(remedy, f"other code may take `{binding.name}` from here")
         yield remedy
         if not is_explicit_reexport(binding):
             yield from plans
@@ -73,7 +74,7 @@ def _import_attempts(use: Use, users: list[Use], target: Reach) -> Iterator[Reme
         yield from plans
     yield from (move for move in moves if isinstance(move, Declined))
     if plans:
-        yield not_fixed(plans[0].description, f"`{binding.name}` is re-exported")
+        yield left_to_a_person(plans[0], f"`{binding.name}` is re-exported")
 
 
 def _no_longer_a_module(use: Use, target: Reach) -> Plan | None:
@@ -115,8 +116,11 @@ def _import_moves(use: Use, users: list[Use], target: Reach) -> Iterator[Remedy]
                     addition = Addition(parent, short, alias, binding)
                 else:
                     continue
-                plan = Plan(
-                    f"use `{new}`", (), (addition,), (binding,), change.assumes, ((item.dotted, new),)
+                plan = using(new)._replace(
+                    additions=(addition,),
+                    removals=(binding,),
+                    assumes=change.assumes,
+                    renames=((item.dotted, new),),
                 )
                 remedy = with_adapted_calls(
                     plan, change, [(user, _moved(user, new)) for user in users], target
@@ -144,7 +148,7 @@ def _renamed_in_place(use: Use, users: list[Use], move: Plan) -> Plan | None:
     """`from m import old` becomes `from m import new`, if the successor is in the same module."""
     addition = move.additions[0]
     short = addition.member
-    if addition.module != use.reference.module or short is None or not is_unused_word(use, short):
+    if addition.module != use.reference.module or short is None or not is_unused_word(use.module, short):
         return None
     if any(hazard(user) for user in users):
         return None
@@ -159,17 +163,26 @@ def _for_each(users: list[Use], target: Reach) -> Remedy:
     for user in sorted(users, key=lambda user: user.span):
         remedy = for_expression(user, target)
         if isinstance(remedy, Declined):
-            return remedy if remedy.advice or not user.written else Declined(advice_on(user, target) or "")
+            return remedy if remedy.advice or not user.written else _advice_for(user, target)
         if all(edit.start >= edited_to for edit in remedy.edits):
             plans.append(remedy)
             edited_to = max((edit.end for edit in remedy.edits), default=edited_to)
+    successors = tuple(dict.fromkeys(each for plan in plans for each in plan.successors))
+    descriptions = [using(*successors).description] if successors else []
+    descriptions += dict.fromkeys(plan.description for plan in plans if not plan.successors)
     return Plan(
-        " and ".join(dict.fromkeys(plan.description for plan in plans)).replace("` and use `", "` and `"),
+        " and ".join(descriptions),
         tuple(edit for plan in plans for edit in plan.edits),
         tuple(addition for plan in plans for addition in plan.additions),
+        successors=successors,
         assumes="; ".join(dict.fromkeys(plan.assumes for plan in plans if plan.assumes)),
         renames=tuple(rename for plan in plans for rename in plan.renames),
     )
+
+
+def _advice_for(user: Use, target: Reach) -> Declined:
+    advice = advice_on(user, target)
+    return Declined(advice or "", is_written=advice is not None)
 
 
 def _unused(use: Use, target: Reach) -> Remedy:
@@ -187,7 +200,5 @@ def _unused(use: Use, target: Reach) -> Remedy:
 def _package_is_read(use: Use) -> bool:
     binding = use.binding
     assert binding is not None
-    imports = use.module.scopes.imports_of(binding.name)
-    return any(True for other in imports for _ in readers(use.module, other)) or is_exported(
-        use.module, binding
-    )
+    imports = use.module.symbols.imports_of(binding.name)
+    return any(read_offsets(use.module, other) for other in imports) or is_exported(use.module, binding)

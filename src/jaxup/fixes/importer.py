@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import builtins
-from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
@@ -12,11 +11,14 @@ from jaxup.catalog import release_sets
 from jaxup.catalog.lookup import is_private, lookup, lookup_dotted, union
 from jaxup.catalog.reach import Reach, releases_in
 from jaxup.fixes.plan import Addition, Declined
-from jaxup.semantic.bindings import MODULE, Binding, always_runs_before, block_of
-from jaxup.semantic.execution import when
+from jaxup.semantic.bindings import Binding, always_runs_before, block_of
+from jaxup.semantic.memo import memoized
+from jaxup.semantic.model import SemanticModel
 from jaxup.semantic.references import Reference
+from jaxup.semantic.resolver import resolve_name
+from jaxup.semantic.submodules import unloaded_submodule
 from jaxup.semantic.uses import Use
-from jaxup.source.lexical import occurrences
+from jaxup.source.syntax import is_docstring
 
 
 class Spelling(NamedTuple):
@@ -68,7 +70,7 @@ class _Speller:
             if (
                 hasattr(builtins, name)
                 and self._bindings(name) == []
-                and not self._module.scopes.imports_of("*")
+                and not self._module.symbols.imports_of("*")
             ):
                 return Spelling(self._dotted.removeprefix("builtins."))
             return Declined(f"`{name}` means something else here")
@@ -85,7 +87,7 @@ class _Speller:
         return self._with_new_import()
 
     def _bindings(self, variable: str) -> list[Binding]:
-        return self._module.resolver.live_bindings(variable, self._use.ancestors)
+        return self._module.live_bindings(variable, self._use.ancestors)
 
     def _variables(self) -> Iterator[tuple[str, Reference]]:
         """The variables that stand for a prefix of the name here, the use's own first."""
@@ -93,13 +95,10 @@ class _Speller:
         own = use.root_references[0] if len(use.root_references) == 1 else None
         if own and not own.starred and prefix.startswith(f"{own.dotted}."):
             yield self._root, own
-        candidates = {
-            item.name: None
-            for item in self._module.imports_from(self._package)
-            if prefix.startswith(f"{Reference.bound_by(item).dotted}.")
-        }
+        imported = _imported_names(self._module, self._package)
+        candidates = {variable: None for variable, dotted in imported if prefix.startswith(f"{dotted}.")}
         for variable in {**candidates, **dict.fromkeys(self._module.implied)}:
-            meaning = self._module.resolver.of_name(variable, use.ancestors)
+            meaning = resolve_name(self._module, variable, use.ancestors)
             if meaning.certain and len(meaning.references) == 1 and variable != self._root:
                 reference = meaning.references[0]
                 if prefix.startswith(f"{reference.dotted}.") and self._is_bound(variable, reference):
@@ -112,7 +111,7 @@ class _Speller:
             return False
         if not bindings:
             # Only code that already leans on a name that it doesn't import may lean on another.
-            is_at_hand = variable in self._module.inherited or not self._module.separate_parts
+            is_at_hand = variable in self._module.inherited or not self._module.is_doctest
             return is_at_hand and use.form == "expression" and not use.root_is_bound
         if any(not binding.imported and binding.value is None for binding in bindings):
             return False
@@ -123,20 +122,23 @@ class _Speller:
             binding.imported
             and binding.effective <= use.place.start_byte
             and (always_runs_before(binding, use.place) or block_of(binding.node).start_byte in origins)
-            and (use.when == "never" or when(self._module, binding.node) != "never")
+            and (use.when == "never" or self._module.when(binding.node) != "never")
             and self._shares_namespace(binding)
             for binding in bindings
         )
 
     def _shares_namespace(self, binding: Binding) -> bool:
-        parts = self._module.separate_parts
-        return bisect_right(parts, binding.span[0]) == bisect_right(parts, self._use.place.start_byte)
+        """Doctests share no imports, whereas a notebook's cells do."""
+        module = self._module
+        return not module.is_doctest or module.part_at(binding.span[0]) == module.part_at(
+            self._use.place.start_byte
+        )
 
     def _origins(self) -> list[Binding]:
         """What binds the name that is being replaced."""
         if self._use.binding:
             return [self._use.binding]
-        return self._bindings(self._root.partition(".")[0]) or self._module.scopes.imports_of("*")
+        return self._bindings(self._root.partition(".")[0]) or [*self._module.symbols.imports_of("*")]
 
     def _through(self, variable: str, reference: Reference) -> Spelling | None:
         remainder = self._dotted[len(reference.dotted) :]
@@ -146,7 +148,7 @@ class _Speller:
         releases = releases_in(self._reach, name.library)
         if releases & ~name.holds_on or (is_private(reference.dotted) and not is_private(self._dotted)):
             return None
-        needed = self._module.loading.unloaded(name.steps, releases, self._use.place)
+        needed = unloaded_submodule(self._module, name.steps, releases, self._use.place)
         if needed is None:
             return Spelling(variable + remainder)
         if variable == self._package:
@@ -159,7 +161,7 @@ class _Speller:
         return (
             not anchor.scope.is_class
             and self._shares_namespace(anchor)
-            and can_import(module, None, self._module.guards.reach(anchor.node) & self._target)
+            and can_import(module, None, self._module.reach(anchor.node) & self._target)
         )
 
     def _with_new_import(self) -> Spelling | Declined:
@@ -168,16 +170,16 @@ class _Speller:
         module = self._module_to_import()
         if anchor is None or len([origin for origin in origins if origin.imported]) > 1:
             return Declined(f"it needs `import {module}`, and there is no single place for that")
-        rivals = [*self._bindings(package), *self._module.scopes.bindings(package, anchor.scope)]
+        rivals = [*self._bindings(package), *self._module.symbols.bindings(package, anchor.scope)]
         if any(
             not rival.imported or Reference.bound_by(rival.imported) != Reference(package) for rival in rivals
         ):
             return Declined(f"`{package}` means something else here")
-        if anchor.scope != MODULE:
+        if not anchor.scope.is_module:
             # A local import would hide the outer name from the lines above it.
-            earlier = self._module.scopes.identifiers(package, anchor.scope)
+            earlier = self._module.tree.identifiers(package, anchor.scope.node)
             is_read_above = any(node.start_byte < anchor.node.start_byte for node in earlier)
-            if (is_read_above and not rivals) or any(rival.scope.key != anchor.scope.key for rival in rivals):
+            if (is_read_above and not rivals) or any(rival.scope != anchor.scope for rival in rivals):
                 return Declined(f"it needs `import {module}`, which would hide `{package}` here")
         if not self._can_add(module, anchor):
             return Declined(f"it needs `import {module}`, which can't stand beside the present import")
@@ -192,10 +194,19 @@ class _Speller:
         return needing[-1] if needing else self._package
 
 
-def is_unused_word(use: Use, word: str) -> bool:
+@memoized()
+def _imported_names(module: SemanticModel, package: str) -> list[tuple[str, str]]:
+    """Each variable that an import from the package binds, with what it stands for."""
+    items = (binding.item for binding in module.symbols.imports if binding.item.package == package)
+    return list(dict.fromkeys((item.name, Reference.bound_by(item).dotted) for item in items))
+
+
+@memoized()
+def is_unused_word(module: SemanticModel, word: str) -> bool:
     """Whether a new variable of this name can't clash with anything."""
-    return not hasattr(builtins, word) and not any(
-        use.module.code[offset - 1 : offset] != b"."
-        and use.module.outline.regions.at(offset) in ("code", "string")
-        for offset in occurrences(use.module.code, word.encode())
-    )
+    for offset in module.tree.offsets(word):
+        holder, region = module.tree.node_at(offset).parent, module.tree.region_at(offset)
+        is_prose = region == "comment" or (region == "string" and holder is not None and is_docstring(holder))
+        if not is_prose and module.code[offset - 1 : offset] != b".":
+            return False
+    return not hasattr(builtins, word)

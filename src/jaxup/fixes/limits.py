@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
+
+from tree_sitter import Node
 
 from jaxup.catalog.changes.kinds import Move, Template
 from jaxup.catalog.reach import Reach, releases_in
 from jaxup.fixes.plan import Declined
+from jaxup.semantic.bindings import binding_at
+from jaxup.semantic.dataflow import reads_of
 from jaxup.semantic.uses import Use
-from jaxup.source.syntax import field, text
+from jaxup.source.syntax import ancestors, callee_text, field
 
 _TYPE_EXPRESSION = frozenset({"subscript", "binary_operator", "list", "parenthesized_expression"})
 
@@ -35,7 +38,13 @@ def outside_limits(
 def _is_alias(use: Use) -> bool:
     """`Key = Union[..., use]`, where the file doesn't test or subclass `Key`."""
     statement = next(node for node in use.ancestors if node != use.node and node.type not in _TYPE_EXPRESSION)
-    if statement.type != "assignment" or field(statement, "left").type != "identifier":
-        return False
-    alias = re.escape(text(field(statement, "left")))
-    return not re.search(rf"\b(isinstance|issubclass|class \w+)\([^:]*?\b{alias}\b".encode(), use.module.code)
+    alias = binding_at(field(statement, "left")) if statement.type == "assignment" else None
+    return alias is not None and not any(map(_needs_a_class, reads_of(use.module, alias)))
+
+
+def _needs_a_class(read: Node) -> bool:
+    holders = (node.parent for node in ancestors(read) if node.type == "argument_list")
+    return any(
+        each and (each.type == "class_definition" or callee_text(each) in ("isinstance", "issubclass"))
+        for each in holders
+    )

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
@@ -15,12 +14,22 @@ from jaxup.fixes.placing import spell_at
 from jaxup.fixes.plan import COMMENT_LOST, TEXT_IS_PRINTED, Addition, Declined, Plan, Remedy, not_fixed
 from jaxup.semantic.bindings import FUNCTIONS, scopes_around
 from jaxup.semantic.calls import bind, read_call
+from jaxup.semantic.fields import field_assignments
+from jaxup.semantic.inference import infer_binding
+from jaxup.semantic.model import SemanticModel
 from jaxup.semantic.side_effects import has_effects
 from jaxup.source.document import Edit
-from jaxup.source.syntax import ancestors, arguments, call_of, descendants, field, is_field, outer, text
-
-if TYPE_CHECKING:
-    from jaxup.semantic.module import SemanticModel
+from jaxup.source.syntax import (
+    ancestors,
+    arguments,
+    call_of,
+    descendants,
+    dotted_text,
+    field,
+    is_field,
+    outer,
+    text,
+)
 
 _FUNCTION = r"(?<![\w.}])[a-z][\w.]*(?=\()"
 _TARGET_HOLDERS = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "delete_statement"})
@@ -34,7 +43,7 @@ def member_remedy(
     written, library = member.written, member.library
     if written is None or not written.new:
         return Declined(written.advice) if written else None
-    releases = releases_in(module.guards.reach(node) & target, library)
+    releases = releases_in(module.reach(node) & target, library)
     new = next((new for new, since in written.new.items() if not releases & library.before(since)), None)
     if new is None:
         new, floor = list(written.new.items())[-1]
@@ -61,7 +70,7 @@ def _shown(new: str) -> str:
 
 
 def _obstacle(module: SemanticModel, node: Node, plan: Plan) -> str | None:
-    if any(b"#" in module.code[edit.start : edit.end] for edit in plan.edits):
+    if any(module.tree.has_comment(edit.start, edit.end) for edit in plan.edits):
         return COMMENT_LOST
     if is_printed(node):
         return TEXT_IS_PRINTED
@@ -134,28 +143,28 @@ def model_of(module: SemanticModel, optimizer: Node) -> str | None:
     if optimizer.type == "attribute" and text(field(optimizer, "object")) == "self":
         around = next((each for each in scopes_around(nodes) if each.is_class), None)
         name = text(field(optimizer, "attribute"))
-        made = [*module.inference.field_assignments(around, name)] if around else []
+        made = [*field_assignments(module, around, name)] if around else []
         models = {_first_argument(module, each.child_by_field_name("right")) for each in made}
         model = models.pop() if len(models) == 1 else None
-        return text(model) if model and re.fullmatch(r"self\.\w+", text(model)) else None
-    bindings = module.resolver.bindings_of(optimizer)
+        return text(model) if model and dotted_text(model).rpartition(".")[0] == "self" else None
+    bindings = module.bindings_of(optimizer)
     if len(bindings) != 1:
         return None
     binding = bindings[0]
-    if binding.kind == "parameter" and binding.scope.node is not None:
+    if binding.kind == "parameter":
         return _model_parameter(module, binding.scope.node, nodes)
     model = _first_argument(module, binding.value)
     # In another function, a transformation may have handed over copies of both.
-    if model is None or model.type != "identifier" or binding.scope.key != scope.key:
+    if model is None or model.type != "identifier" or binding.scope != scope:
         return None
-    there, here = (module.resolver.live_bindings(text(model), each) for each in (ancestors(model), nodes))
+    there, here = (module.live_bindings(text(model), each) for each in (ancestors(model), nodes))
     return text(model) if [each.span for each in there] == [each.span for each in here] else None
 
 
 def _first_argument(module: SemanticModel, call: Node | None) -> Node | None:
     if call is None or call.type != "call":
         return None
-    if module.resolver.dotted(field(call, "function")) != "flax.nnx.Optimizer":
+    if module.qualified_name(field(call, "function")) != "flax.nnx.Optimizer":
         return None
     model = bind(read_call(module, call).arguments, parameters("model,*rest,**options")).given.get("model")
     return model.value if model else None
@@ -167,9 +176,9 @@ def _model_parameter(module: SemanticModel, function: Node, place: list[Node]) -
         return None
     models = []
     for name in {text(each) for each in descendants(field(function, "parameters"), "identifier")} - {"self"}:
-        bindings = module.resolver.live_bindings(name, place)
+        bindings = module.live_bindings(name, place)
         if len(bindings) == 1 and bindings[0].kind == "parameter":
-            found = module.inference.of_binding(bindings[0])
+            found = infer_binding(module, bindings[0])
             if "model" in name or (found and found.cls == "flax.nnx.Module"):
                 models.append(name)
     return models[0] if len(models) == 1 else None

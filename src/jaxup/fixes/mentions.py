@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 
-from jaxup.semantic.module import SemanticModel
+from jaxup.semantic.model import SemanticModel
 from jaxup.source.document import Edit
 from jaxup.source.lexical import line_start
-from jaxup.source.syntax import ancestors
+from jaxup.source.syntax import is_docstring
 
 
 def mention_edits(module: SemanticModel, renames: Mapping[str, str]) -> Iterator[Edit]:
@@ -25,7 +25,7 @@ def mention_edits(module: SemanticModel, renames: Mapping[str, str]) -> Iterator
 
 
 def _is_prose(module: SemanticModel, offset: int) -> bool:
-    kinds = [node.type for node in ancestors(module.outline.node_at(offset))[:3]]
-    # A fragment that doesn't parse reads as a comment too.
-    is_comment = kinds[0] == "comment" and module.outline.regions.at(offset) == "comment"
-    return is_comment or kinds == ["string_content", "string", "expression_statement"]
+    node = module.tree.node_at(offset)
+    if node.type == "comment":
+        return module.code[node.start_byte] == ord("#")  # A cell that doesn't parse reads as a comment too.
+    return node.type == "string_content" and node.parent is not None and is_docstring(node.parent)

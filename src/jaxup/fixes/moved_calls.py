@@ -11,7 +11,7 @@ from jaxup.catalog.lookup import lookup_dotted, union
 from jaxup.catalog.parameters import Parameters
 from jaxup.catalog.reach import Reach, releases_in
 from jaxup.catalog.signatures import Signatures, is_shifted, signatures, takes_all_of
-from jaxup.fixes.plan import Declined, Plan, Remedy, assuming, not_fixed
+from jaxup.fixes.plan import Declined, Plan, Remedy, assuming, left_to_a_person
 from jaxup.semantic.call_checks import CallCheck
 from jaxup.semantic.calls import Call, bind, call_through
 from jaxup.semantic.constants import resolve_constant
@@ -30,7 +30,7 @@ def with_calls(plan: Plan, move: Move, uses: Iterable[tuple[Use, str]], target: 
             _adapted(use, new, move, target) if new and not use.name.rest and not use.in_annotation else None
         )
         if isinstance(remedy, Declined):
-            return not_fixed(plan.description, remedy.advice, remedy.floor)
+            return left_to_a_person(plan, remedy.advice, remedy.floor)
         if remedy:
             added = "" if remedy.assumes in plan.assumes else remedy.assumes
             plan = plan._replace(
@@ -72,7 +72,7 @@ def _is_only_compared(use: Use) -> bool:
     """As a class is in `isinstance(x, (A, B))`, `type(x) is A` and `Callable[[A], B]`."""
     part, holder = next(pair for pair in pairwise(ancestors(use.node)) if pair[1].type not in _GROUPS)
     if holder.type == "argument_list" and holder.parent and holder.parent.type == "call":
-        function = use.module.resolver.dotted(field(holder.parent, "function"))
+        function = use.module.qualified_name(field(holder.parent, "function"))
         return function in ("builtins.isinstance", "builtins.issubclass")
     return holder.type == "comparison_operator" or (
         holder.type == "subscript" and part != field(holder, "value")
@@ -101,7 +101,7 @@ def _given_any(use: Use, call: Call, classes: tuple[str, ...]) -> str | None:
     seen = set()
     while pending:
         node = resolve_constant(use.module, pending.pop()).node
-        if node.type == "call" and (dotted := use.module.resolver.dotted(field(node, "function"))) in classes:
+        if node.type == "call" and (dotted := use.module.qualified_name(field(node, "function"))) in classes:
             return dotted
         if (
             node.type in ("tuple", "list", "dictionary", "pair", "binary_operator")

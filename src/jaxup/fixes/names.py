@@ -13,7 +13,8 @@ from jaxup.catalog.versions import version_key
 from jaxup.fixes.hazards import hazard
 from jaxup.fixes.importer import spell, unavailable
 from jaxup.fixes.limits import outside_limits
-from jaxup.fixes.plan import Declined, Plan, Remedy, not_fixed
+from jaxup.fixes.plan import Declined, Plan, Remedy, left_to_a_person, using
+from jaxup.semantic.resolver import resolve_name
 from jaxup.semantic.uses import Use
 from jaxup.source.document import Edit
 
@@ -84,15 +85,17 @@ def replace(use: Use, dotted: str, target: Reach, assumes: str = "") -> Remedy:
     """Write another name in the place of the use's symbol."""
     if refusal := unavailable(dotted, use.reach & target):
         return refusal
-    description = f"use `{dotted}`"
+    plan = using(dotted)._replace(assumes=assumes)
     obstacle = hazard(use)
     if not obstacle and use.reference.starred and (short := _from_same_star(use, dotted, target)):
-        return Plan(description, (Edit(*use.span, short),), assumes=assumes)
+        return plan._replace(edits=(Edit(*use.span, short),))
     spelling = Declined(obstacle) if obstacle else spell(dotted, use, target)
     if isinstance(spelling, Declined):
-        return not_fixed(description, spelling.advice)
+        return left_to_a_person(plan, spelling.advice)
     renames = (use.module.code[slice(*use.span)].decode(), spelling.text), (use.name.symbol, dotted)
-    return Plan(description, (Edit(*use.span, spelling.text),), spelling.additions, (), assumes, renames)
+    return plan._replace(
+        edits=(Edit(*use.span, spelling.text),), additions=spelling.additions, renames=renames
+    )
 
 
 def _from_same_star(use: Use, dotted: str, target: Reach) -> str | None:
@@ -100,5 +103,5 @@ def _from_same_star(use: Use, dotted: str, target: Reach) -> str | None:
     name = lookup(module, short, (), True)
     if module != use.reference.module or name is None or use.reached_on(target) & ~name.holds_on:
         return None
-    meaning = use.module.resolver.of_name(short, use.ancestors)
+    meaning = resolve_name(use.module, short, use.ancestors)
     return short if [reference.dotted for reference in meaning.references] == [dotted] else None

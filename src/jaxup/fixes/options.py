@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from tree_sitter import Node
 
-from jaxup.catalog import option_values, release_sets
+from jaxup.catalog import Library, option_values, release_sets
 from jaxup.catalog.changes.options import ADVICE, Renamed, Respelled, Settled
 from jaxup.catalog.facts import Releases
 from jaxup.catalog.option_values import literal, written
@@ -15,14 +13,10 @@ from jaxup.fixes.items import remove_items
 from jaxup.fixes.plan import Declined, Plan, Remedy, needs_floor, not_fixed
 from jaxup.fixes.statements import delete_alone
 from jaxup.semantic.config_options import Mention
+from jaxup.semantic.model import SemanticModel
 from jaxup.semantic.side_effects import has_effects
 from jaxup.source.document import Edit
-from jaxup.source.lexical import occurrences
-from jaxup.source.syntax import ancestors, children, field, text
-
-if TYPE_CHECKING:
-    from jaxup.catalog import Library
-    from jaxup.semantic.module import SemanticModel
+from jaxup.source.syntax import ancestors, children, field, string_value, text
 
 _TRUTHS = {"1": "True", "0": "False", "'1'": "True", "'0'": "False", "'true'": "True", "'false'": "False"}
 
@@ -53,12 +47,17 @@ def for_missing(module: SemanticModel, mention: Mention, library: Library, reach
         return Declined(entry.advice or f"it now always acts as if this were `{entry.value}`")
     description = "delete it, since that is now always so"
     matters = reached & ~option_values.lacking(library, mention.option)
-    if matters and len(list(occurrences(module.code, text(mention.label).strip("'\"").encode()))) > 1:
+    if matters and _is_named_again(module, mention):
         return not_fixed(description, "this file names the option more than once")
     if matters := matters & ~option_values.defaulting_to(library, mention.option, entry.value):
         return _from_floor("delete it", library, matters)
     edits = _deletion(module, mention)
     return Plan(description, edits) if edits else Declined(description)
+
+
+def _is_named_again(module: SemanticModel, mention: Mention) -> bool:
+    name = string_value(mention.label) or text(mention.label)
+    return len([*module.tree.strings(name), *module.tree.identifiers(name)]) > 1
 
 
 def _from_floor(description: str, library: Library, bad: Releases) -> Declined:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
+from jaxup.catalog import Library
+from jaxup.catalog.changes.kinds import Template
+from jaxup.semantic.bindings import Binding
 from jaxup.source.document import Edit
-
-if TYPE_CHECKING:
-    from jaxup.catalog import Library
-    from jaxup.semantic.bindings import Binding
 
 COMMENT_LOST = "a comment would be lost"
 TEXT_IS_PRINTED = "the f-string prints this text"
@@ -41,6 +40,8 @@ class Plan(NamedTuple):
     """What must be true for behaviour to stay the same. It makes the fix unsafe."""
     renames: tuple[tuple[str, str], ...] = ()
     """Old and new text, for the comments and docstrings that mention the name."""
+    successors: tuple[str, ...] = ()
+    """The names or expressions that it writes in the place of the old name."""
     better: str = ""
     """What to do rather than this, if the plan is a last resort."""
 
@@ -51,6 +52,10 @@ class Declined(NamedTuple):
     advice: str
     floor: str | None = None
     """The lowest floor that would allow one."""
+    successor: str = ""
+    """The name or expression that the advice says to write, if it gives one."""
+    is_written: bool = False
+    """The advice is the catalog's own, so there is none to add."""
 
 
 Remedy: TypeAlias = Plan | Declined
@@ -63,6 +68,25 @@ def last_resort(better: str, order: str) -> str:
 def not_fixed(description: str, obstacle: str, floor: str | None = None) -> Declined:
     """What to do, and why that is left to a person."""
     return Declined(f"{description} (not fixed: {obstacle})", floor)
+
+
+def left_to_a_person(plan: Plan, obstacle: str, floor: str | None = None) -> Declined:
+    """A plan that an obstacle stops."""
+    return not_fixed(plan.description, obstacle, floor)._replace(successor=next(iter(plan.successors), ""))
+
+
+def using(*successors: str) -> Plan:
+    """The start of a plan that writes these in the place of an old name."""
+    return Plan("use " + " and ".join(f"`{each}`" for each in successors), successors=successors)
+
+
+def plan_of(template: Template) -> Plan:
+    """The start of a plan that applies a template."""
+    return (
+        Plan(template.summary, assumes=template.assumes)
+        if template.summary
+        else using(template.new)._replace(assumes=template.assumes)
+    )
 
 
 def needs_floor(library: Library, floor: str, description: str = "") -> Declined:

@@ -8,7 +8,7 @@ from jaxup.catalog.reach import Reach
 from jaxup.fixes.imported_names import for_import
 from jaxup.fixes.names import advice_on, for_expression, rewrites_of
 from jaxup.fixes.plan import Plan, Remedy, last_resort
-from jaxup.semantic.readers import dependents
+from jaxup.semantic.import_users import dependents
 from jaxup.semantic.uses import Use
 
 
@@ -18,14 +18,12 @@ def remedy_for(use: Use, target: Reach) -> Remedy:
     if isinstance(remedy, Plan):
         is_last_resort = PRIVATE_WILL_DO in remedy.assumes
         return remedy._replace(better=_public_advice(use, target)) if is_last_resort else remedy
-    if remedy.advice.startswith("use `") and not is_private(use.name.symbol):
-        if is_private(remedy.advice.split("`")[1]):
-            return remedy._replace(advice=last_resort(_public_advice(use, target), remedy.advice))
-    elif not remedy.advice.startswith("use "):
-        advice = advice_on(use, target)
-        if advice and advice not in remedy.advice:
-            return remedy._replace(advice=f"{remedy.advice}; {advice}" if remedy.advice else advice)
-    return remedy
+    if remedy.successor:
+        is_last_resort = is_private(remedy.successor) and not is_private(use.name.symbol)
+        better = _public_advice(use, target) if is_last_resort else ""
+        return remedy._replace(advice=last_resort(better, remedy.advice))
+    advice = None if remedy.is_written else advice_on(use, target)
+    return remedy._replace(advice="; ".join(dict.fromkeys(filter(None, (remedy.advice, advice)))))
 
 
 def _public_advice(use: Use, target: Reach) -> str:

@@ -34,7 +34,16 @@ from jaxup.fixes import expressions
 from jaxup.fixes.expressions import fitted, own_indent, precedence, source_of
 from jaxup.fixes.hazards import hazard
 from jaxup.fixes.importer import spell, unavailable
-from jaxup.fixes.plan import COMMENT_LOST, Addition, Declined, Plan, Remedy, assuming, not_fixed
+from jaxup.fixes.plan import (
+    COMMENT_LOST,
+    Addition,
+    Declined,
+    Plan,
+    Remedy,
+    assuming,
+    left_to_a_person,
+    plan_of,
+)
 from jaxup.semantic.bindings import COMPREHENSIONS, binding_at, is_read, scopes_around
 from jaxup.semantic.calls import Argument, Bound, argument_at, bind
 from jaxup.semantic.side_effects import has_effects, order_matters
@@ -67,11 +76,11 @@ def expand(template: Template, use: Use, target: Reach) -> Remedy:
     refusals = [refusal for dotted in names.values() if (refusal := unavailable(dotted, use.reach & target))]
     if refusals:
         return max(refusals, key=lambda refusal: (not refusal.floor, version_key(refusal.floor or "")))
-    description = template.order
+    plan = plan_of(template)
     try:
-        return _Expansion(template, use, target).plan(tree, description)
+        return _Expansion(template, use, target).fill_in(plan, tree)
     except _ObstacleError as obstacle:
-        return not_fixed(description, str(obstacle))
+        return left_to_a_person(plan, str(obstacle))
 
 
 @cache
@@ -112,7 +121,7 @@ class _Expansion:
             raise _ObstacleError("the arguments don't fit that")
         return bound
 
-    def plan(self, tree: Node, description: str) -> Plan:
+    def fill_in(self, plan: Plan, tree: Node) -> Plan:
         source = self._render(tree)
         if obstacle := expressions.quoting_obstacle(self._call, self._template.new):
             raise _ObstacleError(obstacle)
@@ -127,7 +136,7 @@ class _Expansion:
         reordered = order_matters(self._module, [argument.value for argument, _ in evaluated])
         assumes = assuming(self._template.assumes, expressions.ANY_ORDER * reordered)
         edit = Edit(*self._call.byte_range, fitted(source, own, self._call))
-        return Plan(description, (edit,), tuple(dict.fromkeys(self._additions)), (), assumes)
+        return plan._replace(edits=(edit,), additions=tuple(dict.fromkeys(self._additions)), assumes=assumes)
 
     def _check_evaluations(self) -> None:
         bound = self._bound
@@ -180,7 +189,7 @@ class _Expansion:
 
     def _fresh(self, variable: str) -> str:
         taken = set(re.findall(r"\w+", text(self._call)))
-        taken.update(item.name for statement in self._module.statements for item in statement.imports)
+        taken.update(binding.name for binding in self._module.symbols.imports)
         while variable in taken:
             variable += "_"
         return variable
@@ -208,7 +217,7 @@ class _Expansion:
         """What stands between the brackets of `np.s_[...]` or of a tuple."""
         if value.type == "tuple" and children(value) and not any(descendants(value, "list_splat")):
             return source_of(value)[1:-1]
-        helper = self._module.resolver.dotted(field(value, "value")) if value.type == "subscript" else None
+        helper = self._module.qualified_name(field(value, "value")) if value.type == "subscript" else None
         # `index_exp[[0, 1]]` is a tuple that holds the list, which is another index than the list.
         if helper not in _INDEX_HELPERS or [child.type for child in children(value)[1:]] == ["list"]:
             return None

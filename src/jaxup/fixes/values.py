@@ -7,22 +7,22 @@ from jaxup.catalog.reach import Reach
 from jaxup.fixes.expressions import expression_in, fitted, precedence
 from jaxup.fixes.hazards import hazard
 from jaxup.fixes.importer import Spelling, spell
-from jaxup.fixes.plan import Declined, Plan, Remedy, not_fixed
+from jaxup.fixes.plan import Declined, Remedy, left_to_a_person, plan_of
 from jaxup.semantic.uses import Use
 from jaxup.source.document import Edit
 
 
 def substitute(template: Template, use: Use, target: Reach) -> Remedy:
-    description, magnitude = template.order, template.new.removeprefix("-")
+    plan, magnitude = plan_of(template), template.new.removeprefix("-")
     is_dotted = expression_in(magnitude).type == "attribute"
     spelling = spell(magnitude, use, target) if is_dotted else Spelling(magnitude)
     if isinstance(spelling, Declined):
-        return not_fixed(description, spelling.advice)
+        return left_to_a_person(plan, spelling.advice)
     if obstacle := hazard(use) or ("it is not used as a plain value here" if _is_more_than_read(use) else ""):
-        return not_fixed(description, obstacle)
+        return left_to_a_person(plan, obstacle)
     source = template.new.removesuffix(magnitude) + spelling.text
     edit = Edit(*use.span, fitted(source, precedence(expression_in(source)), use.node))
-    return Plan(description, (edit,), spelling.additions, (), template.assumes)
+    return plan._replace(edits=(edit,), additions=spelling.additions)
 
 
 def _is_more_than_read(use: Use) -> bool:

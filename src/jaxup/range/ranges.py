@@ -19,7 +19,7 @@ from jaxup.findings import Finding, Skipped
 from jaxup.project.files import File, find_files
 from jaxup.range.declared import Declaration, Gap, declaration, gaps
 from jaxup.report.progress import Progress
-from jaxup.semantic.imports import scan_imports
+from jaxup.semantic.imports import possible_imports
 from jaxup.source.files import read_file
 from jaxup.source.kinds import MARKDOWN_SUFFIXES, RST_SUFFIX, documents
 
@@ -103,10 +103,8 @@ def _check_file(checking: Run, file: File) -> _FileResult:
         failures = _failures(checking, file, data)
     except JaxupError as error:
         return _FileResult(error=str(error))
-    statements = (each for code in documents(file.path, data) for each in scan_imports(code.code))
-    return _FileResult(
-        failures, frozenset(i.module.partition(".")[0] for each in statements for i in each.imports)
-    )
+    items = (item for document in documents(file.path, data) for item in possible_imports(document.code))
+    return _FileResult(failures, frozenset(item.package for item in items))
 
 
 def _failures(checking: Run, file: File, data: bytes) -> list[Finding]:

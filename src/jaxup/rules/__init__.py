@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
+from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING
 
 from jaxup.errors import JaxupError, near_miss
-
-if TYPE_CHECKING:
-    from jaxup.rules.rule import Rule
+from jaxup.rules.rule import Rule
 
 NAMES = (
     # The rules that judge a name, in order of precedence.
@@ -38,6 +36,7 @@ def needed_for(enabled: Collection[str]) -> list[str]:
     return [name for name in NAMES if name in enabled or name in helpers]
 
 
+@cache
 def rule_named(name: str) -> Rule:
     rule: Rule = import_module(f"{__name__}.{name.replace('-', '_')}").RULE
     return rule

@@ -20,30 +20,267 @@ test or `except AttributeError`.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cache
-from typing import TYPE_CHECKING
 
-from jaxup.catalog.reach import Reach
+from tree_sitter import Node
+
+from jaxup.catalog import classes, release_sets
+from jaxup.catalog.facts import Releases
+from jaxup.catalog.lookup import union
+from jaxup.catalog.members import DISTINCTIVE, History, history
+from jaxup.catalog.parameters import parameters
+from jaxup.catalog.reach import Reach, releases_in
+from jaxup.fixes.argument_editor import ArgumentEditor
+from jaxup.fixes.members import SAME_MODEL, member_remedy, model_of
+from jaxup.fixes.plan import Declined, Remedy, assuming
 from jaxup.rules.rule import Diagnostic, Rule
+from jaxup.semantic.bindings import binding_at
+from jaxup.semantic.calls import Bound, Call, bind, read_call
+from jaxup.semantic.dataflow import interface_name, value_of
+from jaxup.semantic.exception_handlers import catches, caught_names
+from jaxup.semantic.inference import infer
+from jaxup.semantic.inferred_types import NO_VALUE, InferredType
+from jaxup.semantic.memo import memoized
+from jaxup.semantic.model import SemanticModel
+from jaxup.source.syntax import (
+    ancestors,
+    arguments,
+    call_of,
+    call_taking,
+    dotted_text,
+    field,
+    is_assigned_to,
+    last_word,
+    one_line,
+    outer,
+    text,
+)
 
-if TYPE_CHECKING:
-    from jaxup.semantic.member_screen import MemberScreen
-    from jaxup.semantic.module import SemanticModel
+
+def _check(module: SemanticModel, node: Node, target: Reach) -> Iterator[Diagnostic]:
+    name, call = text(field(node, "attribute")), call_of(node)
+    owner = _owner(module, node, name, call)
+    member = owner and history(owner.cls, name, call is not None)
+    if owner and member and member.library in module.libraries and not module.is_part_of(member.library):
+        yield from filter(None, [_Judge(module, node, owner, member, target).problem(call)])
 
 
-@cache
-def _screen(target: Reach) -> MemberScreen:
-    from jaxup.semantic.member_screen import MemberScreen
+def _owner(module: SemanticModel, node: Node, name: str, call: Node | None) -> InferredType | None:
+    """The class to judge the member by, if there is one."""
+    if any((known := each.name()) and not known.rest for each in module.resolve(node).references):
+        return None  # The rules for names judge what a module holds.
+    found = infer(module, field(node, "object"))
+    if found and found.cls == classes.STATE_ITEM:
+        found = found.then(classes.VARIABLE)
+    if found and found.own and _defines(found.own[0], name, True):
+        return None
+    if (found is None or found.cls == classes.OPTIMIZER) and _may_keep_its_model(module, node):
+        return None
+    if found and found.certain:
+        return found if found.cls and found != NO_VALUE else None
+    cls = DISTINCTIVE.get(name)
+    if cls is None or (found and found.cls != cls) or _defines(module, name, False):
+        return None
+    if found is None and not _looks_like(module, cls, node, call):
+        return None
+    return InferredType(cls, certain=False)
 
-    return MemberScreen(target)
+
+def _may_keep_its_model(module: SemanticModel, node: Node) -> bool:
+    """`nnx.ModelAndOptimizer` is a subclass with the old members, so an annotation doesn't rule it out."""
+    if text(field(node, "attribute")) not in ("model", "update") or not module.tree.has_identifier("ModelAndOptimizer"):
+        return False
+    made = value_of(module, field(node, "object"))
+    return made.type != "call" or module.qualified_name(field(made, "function")) != classes.OPTIMIZER
 
 
-def _scan(module: SemanticModel, target: Reach) -> Iterator[Diagnostic]:
-    for offset in _screen(target).sites(module):
-        from jaxup.rules.member_faults import problem_at
+@memoized()
+def _defines(module: SemanticModel, name: str, plain_fields_count: bool) -> bool:
+    """Whether the file has a function, a field or an attribute of `self` with this name."""
+    for identifier in module.tree.identifiers(name):
+        holder, binding = outer(identifier)[1], binding_at(identifier)
+        if is_assigned_to(holder) and dotted_text(holder) == f"self.{name}":
+            return True
+        is_member = binding and binding.scope.is_class and (binding.annotation or plain_fields_count)
+        if is_member or (binding and binding.node.type == "function_definition"):
+            return True
+    return False
 
-        if problem := problem_at(module, offset, target):
-            yield problem
+
+def _looks_like(module: SemanticModel, cls: str, node: Node, call: Node | None) -> bool:
+    """Whether an object of unknown class is used as only this class would be."""
+    if cls == classes.OPTIMIZER:
+        # The result of an Optax update is never dropped.
+        if (
+            call is None
+            or outer(call)[1].type != "expression_statement"
+            or not module.tree.has_identifier("nnx")
+        ):
+            return False
+        is_named_so = "opt" in interface_name(module, field(node, "object")).lower()
+        return is_named_so or any(_is_gradient(module, given) for given in arguments(call))
+    if text(field(node, "attribute")) == "device":
+        return call is not None and not arguments(call)
+    return cls != classes.INDEXED
 
 
-RULE = Rule("attribute", __doc__, scan=_scan)
+def _is_gradient(module: SemanticModel, node: Node) -> bool:
+    """Whether a variable was given the result of a function that `grad` or `value_and_grad` made."""
+    for binding in module.bindings_of(node):
+        result = binding.node.child_by_field_name("right")
+        maker = value_of(module, field(result, "function")) if result and result.type == "call" else None
+        if (
+            maker
+            and maker.type == "call"
+            and last_word(field(maker, "function")) in ("grad", "value_and_grad")
+        ):
+            return True
+    return False
+
+
+class _Judge:
+    def __init__(
+        self, module: SemanticModel, node: Node, owner: InferredType, member: History, target: Reach
+    ) -> None:
+        self._module, self._node, self._target = module, node, target
+        self._owner, self._member = owner, member
+        self._library = member.library
+        self._written = one_line(field(node, "object"))
+        self._assumes = "" if owner.certain else f"`{self._written}` is a `{member.cls.partition('.at[')[0]}`"
+
+    def _reached(self, releases: Releases) -> Releases:
+        if not releases & releases_in(self._target, self._library):
+            return 0
+        return releases & releases_in(self._module.reach(self._node) & self._target, self._library)
+
+    def problem(self, call: Node | None) -> Diagnostic | None:
+        member, library = self._member, self._library
+        is_written = member.written is not None
+        if not is_written and is_assigned_to(outer(self._node)[0]):
+            return None
+        subject = f"`{member.symbol}{'()' if call and member.written and member.written.is_method else ''}`"
+        # A subclass may have got the member from elsewhere before the library had it.
+        too_new = 0 if self._owner.own or not self._owner.certain else member.too_new
+        if failing := self._reached(member.gone | too_new):
+            absent = release_sets.overlapping(member.gone | too_new, failing)
+            if self._is_probed():
+                return None
+            if not failing & member.gone:
+                first = release_sets.version(
+                    library, release_sets.oldest(library.ran & release_sets.after(absent))
+                )
+                message = f"{subject} needs {library.name}>={first}"
+                return self._report(message, failing, Declined("", first))
+            gone = release_sets.overlapping(absent, library.newest)
+            told = release_sets.absence(library, gone=gone, holes=0 if gone else absent)
+            return self._report(f"{subject} {told}", failing, self._remedy())
+        if warning := self._reached(member.warns):
+            since = release_sets.describe(library, release_sets.overlapping(member.warns, warning))
+            return (
+                None
+                if self._is_probed()
+                else self._report(f"{subject} is deprecated {since}", 0, self._remedy())
+            )
+        return self._of_call(read_call(self._module, call)) if call and len(member.signatures) > 1 else None
+
+    def _remedy(self) -> Remedy | None:
+        return member_remedy(self._module, self._node, self._member, self._target, self._assumes)
+
+    def _is_probed(self) -> bool:
+        """Whether the code asks if the object has the member, or stands ready for its absence."""
+        module, name, nodes = self._module, self._member.name, ancestors(self._node)
+        statement = next(each for each in nodes if each.type.endswith(("statement", "module")))
+        takers = filter(
+            None, map(call_taking, (*module.tree.strings(name), *module.tree.attributes(name, nodes[-2])))
+        )
+        for call, _ in takers:
+            is_above = nodes[-2].start_byte <= call.start_byte < statement.end_byte
+            if is_above and last_word(field(call, "function")) in ("hasattr", "getattr", "callable"):
+                return True
+        is_in_handler = any(
+            each.type == "except_clause" and "AttributeError" in caught_names(each) for each in nodes
+        )
+        return is_in_handler or catches(module, self._node, "AttributeError")
+
+    def _of_call(self, call: Call) -> Diagnostic | None:
+        member, library = self._member, self._library
+        bounds = {signature: bind(call.arguments, parameters(signature)) for signature in member.signatures}
+        if not member.method:
+            # What a measured signature says of positions is not reliable: it may be a wrapper's.
+            bounds = {each: bound for each, bound in bounds.items() if bound.fits or bound.unexpected}
+        rejecting = union(member.signatures[each] for each, bound in bounds.items() if not bound.fits)
+        fitting = [each for each, bound in bounds.items() if bound.fits]
+        if not rejecting or not fitting or catches(self._module, self._node, "TypeError"):
+            return None
+        failing = self._reached(rejecting)
+        warns = (
+            library.since(member.method.warns) & ~rejecting if member.method and member.method.warns else 0
+        )
+        is_old_form = bool(rejecting & library.newest)
+        if not failing and not (is_old_form and self._reached(warns)):
+            return None
+        at = release_sets.newest(failing or rejecting)
+        bound = next(bounds[each] for each in bounds if member.signatures[each] & at)
+        stretch = release_sets.describe(
+            library, release_sets.overlapping(rejecting, at) if failing else warns
+        )
+        message = f"`{member.symbol}` {_fault(bound, raises=bool(failing))} {stretch}"
+        if not is_old_form:
+            return self._report(
+                message,
+                failing,
+                Declined("", release_sets.version(library, release_sets.next_after(rejecting))),
+            )
+        return self._report(message, failing, self._call_remedy(call, bound, bounds[fitting[0]], rejecting))
+
+    def _call_remedy(self, call: Call, bound: Bound, old: Bound, rejecting: Releases) -> Remedy | None:
+        method, editor = self._member.method, ArgumentEditor(self._module, call)
+        if method is None:
+            return None
+        if bound.missing:
+            model = model_of(self._module, field(self._node, "object"))
+            if self._reached(self._library.all & ~rejecting):
+                return Declined(
+                    method.advice, release_sets.version(self._library, release_sets.oldest(rejecting))
+                )
+            if model is None:
+                return Declined(method.advice)
+            editor.prepend(model)
+            if keyword := call.keyword("grads"):
+                editor.make_positional(keyword)
+            assumes = assuming(self._assumes, SAME_MODEL.format(model))
+            return editor.plan(f"pass `{model}` first", assumes)
+        if dropped := old.given.get(method.without_effect):
+            if dropped.keyword or dropped == call.arguments[-1]:
+                editor.remove(dropped)
+                return editor.plan(f"leave out `{method.without_effect}`, which has no effect", self._assumes)
+            return None
+        for name, argument in old.given.items():
+            if argument in bound.surplus:
+                editor.rename(argument, name)
+        return editor.plan("pass its options by keyword", self._assumes)
+
+    def _report(self, message: str, failing: Releases, remedy: Remedy | None) -> Diagnostic | None:
+        certain, timing = self._owner.certain, self._module.when(self._node)
+        if not certain and not failing:
+            return None
+        return Diagnostic(
+            "attribute" if failing else "deprecated",
+            "error" if failing and certain and timing != "never" else "warning",
+            field(self._node, "attribute").byte_range,
+            self._library,
+            self._member.symbol,
+            message if certain else f"if {self._assumes}: {message}",
+            failing,
+            timing,
+            remedy,
+        )
+
+
+def _fault(bound: Bound, *, raises: bool) -> str:
+    verb = "rejects" if raises else "warns of"
+    if bound.unexpected:
+        return f"{verb} the keyword `{bound.unexpected[0].keyword}`"
+    return "needs another argument" if bound.missing else f"{verb} options given by position"
+
+
+RULE = Rule("attribute", __doc__, check_member=_check)

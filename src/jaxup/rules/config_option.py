@@ -17,22 +17,32 @@ without it.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from functools import cache
 
 from jaxup import catalog
-from jaxup.catalog import release_sets
-from jaxup.catalog.lookup import Name
+from jaxup.catalog import Library, option_values, release_sets
+from jaxup.catalog.facts import Releases
+from jaxup.catalog.lookup import Name, union
 from jaxup.catalog.reach import Reach, releases_in
-from jaxup.rules.rule import Diagnostic, Rule, TextTest, always
+from jaxup.findings import Severity
+from jaxup.fixes import options as fixes
+from jaxup.fixes.hazards import ambiguity
+from jaxup.fixes.plan import Declined, Plan, Remedy, needs_floor, not_fixed
+from jaxup.rules.rule import Diagnostic, Rule
+from jaxup.semantic.config_options import (
+    Mention,
+    in_environment,
+    is_checked_first,
+    is_defined_by_project,
+    through_config,
+)
+from jaxup.semantic.exception_handlers import catches
+from jaxup.semantic.model import SemanticModel
+from jaxup.semantic.uses import Use
+from jaxup.source.syntax import is_assigned_to, text
 
-if TYPE_CHECKING:
-    from jaxup.semantic.module import SemanticModel
-    from jaxup.semantic.uses import Use
-
-_PLAIN_UPDATE = rb"""\(\s*["'](\w+)["']\s*,\s*([^()#\n,]*?)[\s,]*\)"""
-_VARIABLE = rb"""JAX_[A-Z0-9_]+(?=["'=])"""
+_ERRORS = ("AttributeError", "KeyError", "LookupError", "ValueError", "TypeError")
 
 
 def _members(name: Name) -> tuple[str, ...] | None:
@@ -48,45 +58,166 @@ def _members(name: Name) -> tuple[str, ...] | None:
     return None if is_module_member and members != ("update",) else members
 
 
-def _watch(name: Name, first_written: int, target: Reach) -> TextTest | None:
-    members, library = _members(name), name.library
-    if members is None:
-        return None
-    if members != ("update",):
-        return always
-    from jaxup.catalog.option_values import lacking, rejecting, warning
-
-    def may_be_at_fault(code: bytes, end: int) -> bool:
-        plain = re.compile(_PLAIN_UPDATE).match(code, end)
-        if plain is None:
-            return True
-        option, value = plain[1].decode(), plain[2].decode()
-        doubtful = (
-            lacking(library, option) | rejecting(library, option, value) | warning(library, option, value)
-        )
-        return bool(doubtful & releases_in(target, library))
-
-    return may_be_at_fault
+def _is_watched(name: Name, first_written: int, target: Reach) -> bool:
+    return _members(name) is not None
 
 
-def _check(use: Use, target: Reach) -> Iterator[Diagnostic]:
+def _check_use(use: Use, target: Reach) -> Iterator[Diagnostic]:
     members = _members(use.name) if use.form == "expression" else None
-    if members is not None and use.when != "never":
-        from jaxup.rules.option_faults import problems_of_use
-
-        yield from problems_of_use(use, members, target)
-
-
-def _scan(module: SemanticModel, target: Reach) -> Iterator[Diagnostic]:
-    if b"JAX_" not in module.code:
+    if members is None or use.when == "never":
         return
+    library = use.name.library
+    # Where the config object itself is out of reach, that is the fault.
+    reached = use.reached_on(target) & ~use.missing & _has_options(library)
+    for mention in through_config(use, members) if reached and use.place == use.node else ():
+        if moved := _moved_out(use, mention, target):
+            yield moved
+            continue
+        verdict = _judge(use.module, mention, library, reached)
+        if verdict and not _is_provided_for(use.module, mention):
+            rule, message, fails_on, remedy = verdict
+            if isinstance(remedy, Plan) and not use.certain:
+                remedy = not_fixed(remedy.description, ambiguity(use))
+            severity: Severity = "error" if fails_on else "warning"
+            yield Diagnostic(
+                rule, severity, mention.span, library, mention.option, message, fails_on, use.when, remedy
+            )
+
+
+def _moved_out(use: Use, mention: Mention, target: Reach) -> Diagnostic | None:
+    """A library that kept its options in JAX's config object, and now has its own."""
+    owner = catalog.owner(mention.option.partition("_")[0])
+    if owner is None or owner is use.name.library or use.name.library.name != "jax":
+        return None
+    shared = option_values.facts(owner, "jax_enable_x64").known
+    own = owner.all & release_sets.after(shared)
+    failing = own & releases_in(use.reach & target, owner)
+    if not failing or not owner.option(mention.option) or _is_provided_for(use.module, mention):
+        return None
+    message = f"`jax.config` doesn't hold the option `{mention.option}` {release_sets.describe(owner, own)}"
+    remedy = Declined(f"use `{owner.name}.config`")
+    return Diagnostic(
+        "config-option", "error", mention.span, owner, mention.option, message, failing, use.when, remedy
+    )
+
+
+@cache
+def _has_options(library: Library) -> Releases:
+    """On the others, its options could not be measured."""
+    prefix = f"{library.name}_"
+    return union(facts.known for option, facts in library.options().items() if option.startswith(prefix))
+
+
+def _is_provided_for(module: SemanticModel, mention: Mention) -> bool:
+    is_caught = any(catches(module, mention.place, error, deliberate=True) for error in _ERRORS)
+    return is_caught or is_checked_first(mention)
+
+
+def _judge(
+    module: SemanticModel, mention: Mention, library: Library, reached: Releases
+) -> tuple[str, str, Releases, Remedy] | None:
+    option, known = mention.option, option_values.facts(library, mention.option).known
+    if mention.access == "flag":
+        flags = library.entry(f"{library.name}.config.FLAGS")
+        reached &= (flags.attribute if flags else 0) | ~library.ran
+    if not known:
+        return _unknown(module, mention, library, reached) if reached else None
+    if mention.access == "assignment":
+        raising = reached & library.ran & option_values.as_attribute(library, option)
+        message = f"assigning to `{option}` {'raises an error' if raising else 'has no effect'}"
+        return "config-option", message, raising, fixes.for_assignment(mention, library, reached)
+    lacking = option_values.lacking(library, option)
+    if lacking & reached:
+        message = f"the option `{option}` {_absence(library, lacking, reached)}"
+        return "config-option", message, lacking & reached, _for_absence(module, mention, library, reached)
+    if mention.access == "attribute":
+        attribute = option_values.as_attribute(library, option) & library.ran
+        if attribute and (bad := reached & library.ran & ~attribute):
+            stretch = release_sets.describe(
+                library, release_sets.overlapping(known & library.ran & ~attribute, bad)
+            )
+            message = f"the option `{option}` is no attribute {stretch}"
+            return "config-option", message, bad, Declined(f'use `values["{option}"]`')
+    source = text(mention.value) if mention.value and mention.access == "update" else ""
+    if (rejecting := option_values.rejecting(library, option, source)) & reached:
+        stretch = release_sets.describe(library, release_sets.overlapping(rejecting, reached))
+        message = f"the option `{option}` rejects `{source}` {stretch}"
+        return "config-option", message, rejecting & reached, fixes.for_value(mention, library, rejecting)
+    if (warning := option_values.warning(library, option, source)) & reached:
+        first = release_sets.label(library, release_sets.oldest(warning))
+        message = f"the option `{option}` is deprecated from {first}"
+        return "deprecated", message, 0, fixes.for_missing(module, mention, library, reached)
+    return None
+
+
+def _absence(library: Library, lacking: Releases, reached: Releases) -> str:
+    absent = release_sets.overlapping(lacking, reached)
+    gone, early = release_sets.overlapping(absent, library.newest), release_sets.overlapping(absent, 1)
+    earlier = release_sets.absence(library, new=release_sets.next_after(early), holes=absent & ~gone & ~early)
+    return " and ".join(filter(None, (earlier, release_sets.absence(library, gone=gone))))
+
+
+def _for_absence(module: SemanticModel, mention: Mention, library: Library, reached: Releases) -> Remedy:
+    lacking = option_values.lacking(library, mention.option)
+    if release_sets.newest(reached) & lacking and release_sets.newest(reached) > release_sets.oldest(
+        library.all & ~lacking
+    ):
+        return fixes.for_missing(module, mention, library, reached)
+    floor = release_sets.version(library, release_sets.next_after(release_sets.overlapping(lacking, reached)))
+    return needs_floor(library, floor)
+
+
+def _unknown(
+    module: SemanticModel, mention: Mention, library: Library, reached: Releases
+) -> tuple[str, str, Releases, Remedy] | None:
+    """Another package may define an option, but would hardly give it the library's own prefix."""
+    import difflib
+
+    option, prefix = mention.option, f"{library.name}_"
+    offered = [
+        name for name, facts in library.options().items() if facts.known & release_sets.newest(reached)
+    ]
+    is_member = mention.access in ("attribute", "assignment")
+    spelled = option.lower() if option.lower().startswith(prefix) else prefix + option.lower()
+    near = difflib.get_close_matches(spelled, offered, 1, 0.85)
+    if not (option.startswith(prefix) or (near and not is_member)) or is_defined_by_project(module, option):
+        return None
+    if mention.access == "attribute" and any(map(is_assigned_to, module.tree.attributes(option))):
+        return None
+    if mention.access == "assignment" and not near:
+        return None
+    message = f"no release of {library.name} has the option `{option}`"
+    fails_on = 0 if mention.access == "assignment" else reached
+    return "config-option", message, fails_on, Declined(f"did you mean `{near[0]}`?" if near else "")
+
+
+def _check_variables(module: SemanticModel, target: Reach) -> Iterator[Diagnostic]:
+    """The `JAX_*` variables that the code sets."""
     jax = catalog.library("jax")
-    for variable in re.finditer(_VARIABLE, module.code):
-        option = jax.option(variable[0].decode().lower())
-        if option and releases_in(target, jax) & release_sets.lacking_later(jax, option.known):
-            from jaxup.rules.option_faults import problems_of_variable
+    for variable in module.tree.words_like("JAX_"):
+        if variable.isupper() and jax.option(variable.lower()) and not module.is_part_of(jax):
+            for label in (*module.tree.strings(variable), *module.tree.identifiers(variable)):
+                if mention := in_environment(module, label):
+                    yield from _check_variable(module, mention, jax, target)
 
-            yield from problems_of_variable(module, variable.start(), jax, target)
+
+def _check_variable(
+    module: SemanticModel, mention: Mention, library: Library, target: Reach
+) -> Iterator[Diagnostic]:
+    reached = releases_in(module.reach(mention.place) & target, library)
+    ignoring = release_sets.lacking_later(library, option_values.facts(library, mention.option).known)
+    if ignoring & reached:
+        variable = mention.option.upper()
+        stretch = release_sets.describe(library, release_sets.overlapping(ignoring, reached))
+        message = f"`{variable}` is ignored {stretch}"
+        severity: Severity = "note" if fixes.is_moot(mention) else "warning"
+        remedy = fixes.for_missing(module, mention, library, reached)
+        if isinstance(remedy, Declined) and severity == "note":
+            remedy = Declined("what it asks for is now always so")
+        timing = module.when(mention.place)
+        yield Diagnostic(
+            "config-option", severity, mention.span, library, mention.option, message, 0, timing, remedy
+        )
 
 
-RULE = Rule("config-option", __doc__, _watch, _check, _scan)
+RULE = Rule("config-option", __doc__, _is_watched, _check_use, check_module=_check_variables)

@@ -22,6 +22,7 @@ from jaxup.fixes.importer import unavailable
 from jaxup.fixes.remedies import remedy_for
 from jaxup.rules.name_rule import name_rule, problem
 from jaxup.rules.rule import Diagnostic
+from jaxup.semantic.guards import is_fallback
 from jaxup.semantic.uses import Use
 
 
@@ -38,7 +39,7 @@ def _judge(use: Use, releases: Releases, target: Reach) -> Diagnostic | None:
     # Patching the new name would patch another function, and a fallback is there for old releases.
     if use.form == "string" or unavailable(_modern(use.name) or "", use.reach & target):
         return None
-    if use.module.guards.is_fallback(use):
+    if is_fallback(use):
         return None
     return problem("legacy", use, f"`{use.name.symbol}` is the old spelling", 0, remedy_for(use, target))
 

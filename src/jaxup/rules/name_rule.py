@@ -9,7 +9,7 @@ from jaxup.catalog.lookup import Name, Step
 from jaxup.catalog.reach import Reach, releases_in
 from jaxup.findings import Severity
 from jaxup.fixes.plan import Remedy
-from jaxup.rules.rule import Diagnostic, Rule, TextTest, always
+from jaxup.rules.rule import Diagnostic, Rule
 from jaxup.semantic.uses import Use
 
 
@@ -21,9 +21,9 @@ def name_rule(
 ) -> Rule:
     """`concern` gives the releases on which written steps are at fault; `judge` gets those reached."""
 
-    def watch(walked: Name, first_written: int, target: Reach) -> TextTest | None:
-        written = walked.steps[first_written:]
-        return always if written and concern(walked, written) & releases_in(target, walked.library) else None
+    def is_watched(found: Name, first_written: int, target: Reach) -> bool:
+        written = found.steps[first_written:]
+        return bool(written and concern(found, written) & releases_in(target, found.library))
 
     def check(use: Use, target: Reach) -> Iterator[Diagnostic]:
         releases = (
@@ -36,7 +36,7 @@ def name_rule(
         ):
             yield found
 
-    return Rule(name, page, watch, check, judges_name=True)
+    return Rule(name, page, is_watched, check, judges_name=True)
 
 
 def is_provided_for(use: Use) -> bool:

@@ -20,6 +20,7 @@ from jaxup.fixes.names import replace
 from jaxup.fixes.plan import Declined
 from jaxup.rules.name_rule import name_rule
 from jaxup.rules.rule import Diagnostic
+from jaxup.semantic.submodules import unloaded_submodule
 from jaxup.semantic.uses import Use
 
 
@@ -32,7 +33,7 @@ def _judge(use: Use, releases: Releases, target: Reach) -> Diagnostic | None:
     # A page's fences leave imports out, and what never runs needs none.
     if use.form != "expression" or use.when == "never" or not use.root_is_bound:
         return None
-    unloaded = module.loading.unloaded(use.written, releases, None)
+    unloaded = unloaded_submodule(module, use.written, releases, None)
     if unloaded is None or use.is_caught:
         return None
     submodule, failing = unloaded

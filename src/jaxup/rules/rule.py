@@ -3,25 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import NamedTuple
 
+from tree_sitter import Node
+
+from jaxup.catalog import Library
 from jaxup.catalog.facts import Releases
+from jaxup.catalog.lookup import Name
+from jaxup.catalog.reach import Reach
 from jaxup.findings import Severity, When
-
-if TYPE_CHECKING:
-    from jaxup.catalog import Library
-    from jaxup.catalog.lookup import Name
-    from jaxup.catalog.reach import Reach
-    from jaxup.fixes.plan import Remedy
-    from jaxup.semantic.module import SemanticModel
-    from jaxup.semantic.uses import Use
-
-TextTest: TypeAlias = Callable[[bytes, int], bool]
-"""Given a file's code and the offset just past a dotted name: might a rule have something to say there?"""
-
-
-def always(code: bytes, end: int) -> bool:
-    return True
+from jaxup.fixes.plan import Remedy
+from jaxup.semantic.model import SemanticModel
+from jaxup.semantic.uses import Use
 
 
 class Diagnostic(NamedTuple):
@@ -38,7 +31,7 @@ class Diagnostic(NamedTuple):
     when: When
     remedy: Remedy | None = None
     topic: str = ""
-    """Of a project's problems with the same topic, only the first is reported."""
+    """Of a project's diagnostics with the same topic, only the first is reported."""
     settles_topic: bool = False
     """This is no fault, but shows that the project has dealt with the topic."""
 
@@ -47,13 +40,17 @@ class Rule(NamedTuple):
     name: str
     page: str | None
     """Its documentation, in Markdown. The first line is a summary."""
-    watch: Callable[[Name, int, Reach], TextTest | None] | None = None
-    """Given a name, its first written step and the target: None if no use of it can be a problem.
+    is_watched: Callable[[Name, int, Reach], bool] | None = None
+    """Given a name, the index of its first written step and the target: may `check_use` report it?
 
-    Only uses that some rule watches are parsed. The answer is cached, so it may take its time.
+    The prefilter skips the other names. The answer is cached, so it may take its time.
     """
-    check: Callable[[Use, Reach], Iterable[Diagnostic]] | None = None
-    scan: Callable[[SemanticModel, Reach], Iterable[Diagnostic]] | None = None
-    """For faults that aren't at a library's name. It gets every file, so it must search before it parses."""
+    check_use: Callable[[Use, Reach], Iterable[Diagnostic]] | None = None
+    check_member: Callable[[SemanticModel, Node, Reach], Iterable[Diagnostic]] | None = None
+    """Gets each `something.member`. The prefilter skips those that no class of the catalog ever changed."""
+    check_module: Callable[[SemanticModel, Reach], Iterable[Diagnostic]] | None = None
+    """Gets every module, and finds its own nodes through `module.tree`."""
     judges_name: bool = False
-    """One fault gives one finding: among these rules, the first with a problem has the last word."""
+    """One fault gives one finding: among these rules, the first with a diagnostic has the last word."""
+    supersedes: tuple[str, ...] = ()
+    """Where this rule tells why a call fails, these others don't speak of the same name."""

@@ -1,1 +1,1 @@
-"""Imports, scopes and guards: text in, uses out."""
+"""The semantic model: one syntax tree and one symbol table for a file, and what follows from them."""

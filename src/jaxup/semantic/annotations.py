@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from tree_sitter import Node
 
 from jaxup.catalog.classes import ARRAY, MAYBE_ARRAYS, class_named
-from jaxup.semantic.bindings import Binding, scope_of
+from jaxup.semantic.bindings import Binding, Scope
 from jaxup.semantic.inferred_types import FOREIGN, NO_VALUE, InferredType, from_elsewhere, merged
+from jaxup.semantic.model import SemanticModel
+from jaxup.semantic.resolver import resolve
 from jaxup.source.syntax import children, descendants, field, last_word, parse_spans, string_span
-
-if TYPE_CHECKING:
-    from jaxup.semantic.module import SemanticModel
 
 _MAXIMUM_DEPTH = 12
 _WRAPPERS = frozenset({"Annotated", "Final", "ClassVar"})
@@ -56,12 +53,12 @@ def annotated(
 
 
 def _is_from_jaxtyping(module: SemanticModel, generic: Node, place: Node | None) -> bool:
-    names = [reference.dotted for reference in module.resolver.meaning(generic, place).references]
+    names = [reference.dotted for reference in resolve(module, generic, place).references]
     return any(name.startswith("jaxtyping.") and name != "jaxtyping.PyTree" for name in names)
 
 
 def _named(module: SemanticModel, node: Node, place: Node | None, depth: int) -> InferredType | None:
-    meaning = module.resolver.meaning(node, place)
+    meaning = resolve(module, node, place)
     names = [reference.dotted for reference in meaning.references]
     if any(class_named(name) or name in MAYBE_ARRAYS for name in names):
         return merged([*map(_of_name, names), NO_VALUE if meaning.certain or len(names) > 1 else None])
@@ -92,4 +89,4 @@ def instance_of(module: SemanticModel, definition: Node, depth: int = 0) -> Infe
     inherited = (annotated(module, base, None, depth + 1) for base in bases)
     # Only Flax's classes are made to be derived from; a subclass of another supplies its own members.
     cls = next((base.cls for base in inherited if base and base.certain and base.cls.startswith("flax.")), "")
-    return InferredType(cls, True, (module, scope_of(definition)))
+    return InferredType(cls, True, (module, Scope(definition)))

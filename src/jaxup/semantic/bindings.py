@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from tree_sitter import Node
 
 from jaxup.semantic.imports import Import
-from jaxup.source.syntax import ancestors, children, contains, field, is_field, text
+from jaxup.source.syntax import ancestors, children, contains, field, is_field, text, tokens_of, unwrapped
 
 FUNCTIONS = frozenset({"function_definition", "lambda"})
 COMPREHENSIONS = frozenset(
@@ -17,23 +18,29 @@ _PATTERNS = frozenset(
     {"pattern_list", "tuple_pattern", "list_pattern", "list_splat_pattern", "dictionary_splat_pattern"}
     | {"tuple", "list", "list_splat", "parenthesized_expression", "expression_list"}
 )
-IMPORT_STATEMENTS = frozenset({"import_statement", "import_from_statement", "future_import_statement"})
 
 Kind = Literal["import", "assignment", "parameter", "definition", "declaration", "other"]
 
 
 class Scope(NamedTuple):
-    """Equal scopes have an equal `key`, whichever tree their node is from."""
+    node: Node
+    """The module, class, function, lambda or comprehension."""
 
-    key: tuple[int, str]
-    node: Node | None
+    @property
+    def is_module(self) -> bool:
+        return self.node.parent is None
 
     @property
     def is_class(self) -> bool:
-        return self.key[1] == "class_definition"
+        return self.node.type == "class_definition"
 
+    @property
+    def is_function(self) -> bool:
+        return self.node.type in FUNCTIONS
 
-MODULE = Scope((-1, "module"), None)
+    @property
+    def is_comprehension(self) -> bool:
+        return self.node.type in COMPREHENSIONS
 
 
 class Binding(NamedTuple):
@@ -42,6 +49,7 @@ class Binding(NamedTuple):
     node: Node
     """The import statement, assignment, parameter, definition or other construct that binds."""
     scope: Scope
+    """Where it stands. After `global` or `nonlocal`, the name belongs to a scope further out."""
     value: Node | None = None
     """What a plain assignment assigns."""
     annotation: Node | None = None
@@ -50,13 +58,15 @@ class Binding(NamedTuple):
     """The name, or the item of an import statement."""
 
     @property
+    def item(self) -> Import:
+        """What an import imports."""
+        assert self.imported is not None
+        return self.imported
+
+    @property
     def effective(self) -> int:
         """The offset from which it holds."""
         return self.node.end_byte if self.kind in ("import", "assignment", "definition") else self.span[1]
-
-
-def scope_of(node: Node) -> Scope:
-    return Scope((node.start_byte, node.type), node)
 
 
 def enters_function(child: Node, parent: Node) -> bool:
@@ -64,24 +74,24 @@ def enters_function(child: Node, parent: Node) -> bool:
     return parent.type in FUNCTIONS and is_field(child, parent, "body")
 
 
-def scopes_around(nodes: list[Node]) -> list[Scope]:
-    """The scopes that hold the first node of a lineage, innermost first."""
+def scopes_around(nodes: Sequence[Node]) -> list[Scope]:
+    """The scopes that hold the first node of a list of ancestors, innermost first."""
     scopes = []
     for index in range(1, len(nodes)):
         node, kind = nodes[index], nodes[index].type
         if kind in FUNCTIONS or kind == "class_definition":
             if is_field(nodes[index - 1], node, "body"):
-                scopes.append(scope_of(node))
+                scopes.append(Scope(node))
         elif kind in COMPREHENSIONS:
             # The first iterable is evaluated outside.
             first = next(child for child in node.children if child.type == "for_in_clause")
             if not contains(field(first, "right"), nodes[0]):
-                scopes.append(scope_of(node))
-    return [*scopes, MODULE]
+                scopes.append(Scope(node))
+    return [*scopes, Scope(nodes[-1])]
 
 
-def binding_at(identifier: Node) -> Binding | None:
-    """The binding that this identifier makes, if it makes one other than by an import."""
+def binding_at(identifier: Node, home: Scope | None = None) -> Binding | None:
+    """The binding that an identifier makes other than by an import. `home` is its scope, if that is known."""
     node, parent = identifier, identifier.parent
     while parent is not None and parent.type in _PATTERNS:
         node, parent = parent, parent.parent
@@ -89,7 +99,7 @@ def binding_at(identifier: Node) -> Binding | None:
         return None
 
     def bound(kind: Kind, value: Node | None = None, scope: Scope | None = None) -> Binding:
-        scope = scope or scopes_around(ancestors(identifier))[0]
+        scope = scope or home or scopes_around(ancestors(identifier))[0]
         annotation = parent.child_by_field_name("type")
         return Binding(text(identifier), kind, parent, scope, value, annotation, None, identifier.byte_range)
 
@@ -100,9 +110,9 @@ def binding_at(identifier: Node) -> Binding | None:
             return bound("declaration")
         while value.type == "assignment":
             value = field(value, "right")
-        return bound("assignment", value if node == identifier else _paired(identifier, node, value))
+        return bound("assignment", value if _is_alone(identifier, node) else _paired(identifier, node, value))
     if kind == "named_expression" and is_field(node, parent, "name"):
-        scope = next(s for s in scopes_around(ancestors(parent)) if s.key[1] not in COMPREHENSIONS)
+        scope = next(s for s in scopes_around(ancestors(parent)) if not s.is_comprehension)
         return bound("assignment", field(parent, "value"), scope)
     if kind == "augmented_assignment" and is_field(node, parent, "left"):
         return bound("assignment")
@@ -114,16 +124,22 @@ def binding_at(identifier: Node) -> Binding | None:
         kind in ("default_parameter", "typed_default_parameter") and is_field(node, parent, "name")
     ):
         function = next(above for above in ancestors(parent) if above.type in FUNCTIONS)
-        return bound("parameter", scope=scope_of(function))
+        return bound("parameter", scope=Scope(function))
     if kind in ("as_pattern_target", "delete_statement", "splat_pattern") or _captures(node, parent):
         return bound("other")
     if kind == "type" and (owner := _declarer_of_type(parent)):
-        return bound("other", scope=None if owner.type == "type_alias_statement" else scope_of(owner))
+        return bound("other", scope=None if owner.type == "type_alias_statement" else Scope(owner))
     return None
+
+
+def _is_alone(identifier: Node, target: Node) -> bool:
+    """tree-sitter reads the target of `(a) = 1` as a tuple."""
+    return target == identifier or tokens_of(target) == ["(", text(identifier), ")"]
 
 
 def _paired(identifier: Node, targets: Node, values: Node) -> Node | None:
     """The value that `a, b = x, y` gives one of its names."""
+    values = unwrapped(values)
     if identifier.parent != targets or values.type not in ("expression_list", "tuple"):
         return None
     names, given = children(targets), children(values)

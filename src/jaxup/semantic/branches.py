@@ -2,23 +2,30 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from tree_sitter import Node
 
 from jaxup import catalog
-from jaxup.catalog import release_sets
+from jaxup.catalog import Library, release_sets
 from jaxup.catalog.facts import Releases
-from jaxup.catalog.reach import EVERYWHERE, Reach, elsewhere, is_reachable, releases_in
-from jaxup.semantic.bindings import IMPORT_STATEMENTS
-from jaxup.semantic.conditions import EITHER
+from jaxup.catalog.reach import EITHER, EVERYWHERE, Reach, elsewhere, is_reachable, releases_in
 from jaxup.semantic.control_flow import arms, body_of
+from jaxup.semantic.imports import IMPORT_STATEMENTS
 from jaxup.semantic.introspection import library_of
-from jaxup.source.syntax import ancestors, arguments, children, descendants, field, last_word, text, unwrapped
-
-if TYPE_CHECKING:
-    from jaxup.catalog import Library
-    from jaxup.semantic.module import SemanticModel
+from jaxup.semantic.model import SemanticModel
+from jaxup.semantic.use_finder import uses_within
+from jaxup.source.syntax import (
+    ancestors,
+    arguments,
+    callee_text,
+    children,
+    descendants,
+    field,
+    last_word,
+    text,
+    unwrapped,
+)
 
 _ORDERINGS = frozenset({"<", "<=", ">", ">="})
 _MISSING_NAME_ERRORS = frozenset({"ImportError", "ModuleNotFoundError", "AttributeError"})
@@ -39,7 +46,7 @@ class Settled(NamedTuple):
 
 
 def settled(module: SemanticModel, node: Node, target: Reach) -> Settled | None:
-    here = module.guards.reach(node)
+    here = module.reach(node)
     outcomes = _of_try(module, node) if node.type == "try_statement" else _of_test(module, node)
     if outcomes is None or is_reachable(outcomes[0] & here & target) == is_reachable(
         outcomes[1] & here & target
@@ -61,14 +68,14 @@ def condition_of(node: Node) -> Node:
 
 def _of_test(module: SemanticModel, node: Node) -> tuple[Reach, Reach] | None:
     condition = condition_of(node)
-    truth = module.conditions.truth(condition)
+    truth = module.truth(condition)
     return truth if truth != EITHER and _is_final(module, condition, 0) else None
 
 
 def _is_final(module: SemanticModel, node: Node, flags: int) -> bool:
     """Whether a release that is yet to come will answer each part of a test as the newest does."""
     node = unwrapped(node)
-    truth = module.conditions.truth(node)
+    truth = module.truth(node)
     if node.type in ("boolean_operator", "not_operator"):
         return all(_is_final(module, operand, flags) for operand in children(node))
     if truth == EITHER:
@@ -76,7 +83,7 @@ def _is_final(module: SemanticModel, node: Node, flags: int) -> bool:
     if not (is_reachable(truth.true) and is_reachable(truth.false)):
         return False
     if node.type == "identifier":
-        bindings = module.scopes.reaching(text(node), ancestors(node))
+        bindings = module.symbols.reaching(text(node), ancestors(node))
         value = bindings[0].value if len(bindings) == 1 and flags < _MAXIMUM_FLAGS else None
         return value is not None and _is_final(module, value, flags + 1)
     if node.type == "comparison_operator":
@@ -87,7 +94,7 @@ def _is_final(module: SemanticModel, node: Node, flags: int) -> bool:
             side & (1 | library.newest) for side, library in zip(sides, catalog.libraries(), strict=True)
         )
         return len(symbols) == 1 and symbols[0] in _ORDERINGS and is_single_step
-    is_asked = node.type == "call" and text(field(node, "function")) == "hasattr"
+    is_asked = callee_text(node) == "hasattr"
     return is_asked and library_of(module, arguments(node)[0]) is not None
 
 
@@ -100,9 +107,9 @@ def _of_try(module: SemanticModel, node: Node) -> tuple[Reach, Reach] | None:
     statements = children(body_of(node))
     if not names <= _MISSING_NAME_ERRORS or not all(_only_looks_up(module, each) for each in statements):
         return None
-    if not any(module.finder.within(caught[1])):
+    if not any(uses_within(module, caught[1])):
         return None
-    succeeds = module.guards.after(statements[-1])
+    succeeds = module.reach_after(statements[-1])
     if succeeds == EVERYWHERE or (len(statements) > 1 and not _succeeds_on_newest(succeeds)):
         return None
     return succeeds, elsewhere(succeeds)
@@ -113,9 +120,9 @@ def _succeeds_on_newest(reach: Reach) -> bool:
 
 
 def _only_looks_up(module: SemanticModel, statement: Node) -> bool:
-    uses = list(module.finder.within(statement))
+    uses = list(uses_within(module, statement))
     if statement.type in IMPORT_STATEMENTS:
-        is_plain = len(uses) == len(module.scopes.bindings_of_import(statement))
+        is_plain = len(uses) == len(module.symbols.import_statements.get(statement, ()))
     else:
         assignment = children(statement)[0] if statement.type == "expression_statement" else statement
         value = assignment.child_by_field_name("right") if assignment.type == "assignment" else None

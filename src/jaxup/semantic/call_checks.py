@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import cache
 
 from jaxup.catalog.facts import Releases
 from jaxup.catalog.lookup import union
 from jaxup.catalog.signatures import Signatures
-from jaxup.semantic.call_shapes import Shape
 from jaxup.semantic.calls import Argument, Bound, bind
-from jaxup.source.syntax import parse, text
+from jaxup.source.syntax import text
 
 UNEXPECTED, NAMED, REPEATED, SURPLUS, MISSING = "unexpected", "named", "repeated", "surplus", "missing"
 Faults = dict[tuple[str, str], Releases]
@@ -66,6 +64,9 @@ class CallCheck:
             _add(self.errors, SURPLUS, str(limit.most), on & callee.since(limit.fails))
             _add(self.warnings, SURPLUS, str(limit.most), on & callee.since(limit.warns))
 
+    def has_fault(self, releases: Releases) -> bool:
+        return bool((self.failing | self.warning) & releases) or any(self.shifts(releases))
+
     def changed_errors(self) -> Faults:
         """What no known release accepts more likely shows a misleading signature than a fault."""
         groups: Faults = {}
@@ -98,19 +99,6 @@ class CallCheck:
             )
             if not is_renamed and any(len(meanings.keys() & set(names)) > 1 for names, _ in holders):
                 yield argument, meanings
-
-
-def stand_ins(shape: Shape) -> list[Argument]:
-    """Arguments with this shape, and values of which nothing is known."""
-    return [_stand_in(item.decode()) for item in shape]
-
-
-@cache
-def _stand_in(item: str) -> Argument:
-    node = parse(b"_")
-    if item == "*" or item == "**":
-        return Argument("*" if item == "*" else "**", node, node)
-    return Argument("keyword" if item else "positional", node, node, item)
 
 
 def _add(faults: Faults, kind: str, about: str, releases: Releases) -> None:

@@ -8,16 +8,14 @@ bound.given.get("b")  # an Argument, however it was passed
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from tree_sitter import Node
 
 from jaxup.catalog.parameters import Parameters
 from jaxup.semantic.constants import resolve_constant
+from jaxup.semantic.model import SemanticModel
 from jaxup.source.syntax import arguments, call_of, call_taking, children, field, string_value, text
-
-if TYPE_CHECKING:
-    from jaxup.semantic.module import SemanticModel
 
 PARTIALS = frozenset({"functools.partial", "jax.tree_util.Partial"})
 _MAXIMUM_NESTED_DICTS = 3
@@ -81,7 +79,7 @@ def call_through(module: SemanticModel, callee: Node) -> Call | None:
     if call := call_of(callee):
         return read_call(module, call)
     call, position = call_taking(callee) or (None, None)
-    if call is None or position != 0 or module.resolver.dotted(field(call, "function")) not in PARTIALS:
+    if call is None or position != 0 or module.qualified_name(field(call, "function")) not in PARTIALS:
         return None
     return Call(call, read_call(module, call).arguments[1:], True)
 
@@ -91,7 +89,7 @@ def dict_items(module: SemanticModel, node: Node, depth: int = 0) -> list[Argume
     display, is_shared = resolve_constant(module, node)
     if display.type == "dictionary":
         written = children(display)
-    elif display.type == "call" and module.resolver.dotted(field(display, "function")) == "builtins.dict":
+    elif display.type == "call" and module.qualified_name(field(display, "function")) == "builtins.dict":
         written = arguments(display)
     else:
         return None

@@ -2,40 +2,46 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from tree_sitter import Node
 
 from jaxup.catalog.parameters import parameters
 from jaxup.semantic.calls import Call, argument_at, bind, call_through, dict_items
 from jaxup.semantic.constants import resolve_constant
+from jaxup.semantic.import_graph import code_in
+from jaxup.semantic.model import SemanticModel
+from jaxup.semantic.uses import Use
+from jaxup.source.lexical import occurrences
 from jaxup.source.syntax import (
     ancestors,
     arguments,
     call_taking,
+    callee_text,
     children,
+    descendants,
     field,
     is_assigned_to,
     is_field,
+    last_word,
     outer,
+    parse,
     string_span,
     string_value,
     text,
     unwrapped,
 )
 
-if TYPE_CHECKING:
-    from jaxup.semantic.module import SemanticModel
-    from jaxup.semantic.uses import Use
-
 Access = Literal["update", "read", "values", "flag", "attribute", "assignment", "environment"]
 
 _SEQUENCES = frozenset({"list", "tuple", "set", "expression_list"})
 _SETS_VARIABLE = frozenset({"os.putenv", "os.environ.setdefault"})
 _SETS_VARIABLES = frozenset({"os.environ.update"})
-_DEFINITION = r"""(?:DEFINE_\w+|_state|_flag|add_option)\(\s*(?:name\s*=\s*)?["']{}["']"""
+_DEFINING_FUNCTION = r"^DEFINE_|_state$|_flag$|^add_option$"
+_OPTION_TABLES = ("values", "_value_holders", "meta")
 
 
 class Mention(NamedTuple):
@@ -95,7 +101,7 @@ def _named_by(
     if option := string_value(label):
         yield Mention(option, access, label, place, value, None, is_shared)
         return
-    bindings = module.scopes.reaching(text(name), ancestors(name)) if name.type == "identifier" else []
+    bindings = module.symbols.reaching(text(name), ancestors(name)) if name.type == "identifier" else []
     if len(bindings) != 1 or bindings[0].node.type not in ("for_statement", "for_in_clause"):
         return
     loop = bindings[0].node
@@ -130,23 +136,21 @@ def _rounds(module: SemanticModel, iterable: Node, width: int) -> Iterator[tuple
             yield node, parts, is_shared
 
 
-def in_environment(module: SemanticModel, offset: int) -> Mention | None:
-    """The variable whose name starts at an offset, if the code sets it there."""
-    node = module.outline.node_at(offset)
-    label = node.parent if node.type == "string_content" and node.parent is not None else node
+def in_environment(module: SemanticModel, label: Node) -> Mention | None:
+    """The variable that a string or a keyword names, if the code sets it there."""
     variable, (_, parent) = string_value(label) or text(label), outer(label)
     holder, value = parent.parent, None
     if holder is None:
         return None
     if parent.type == "subscript" and is_assigned_to(parent):
-        is_set = label.type == "string" and module.resolver.dotted(field(parent, "value")) == "os.environ"
+        is_set = label.type == "string" and module.qualified_name(field(parent, "value")) == "os.environ"
         value = holder.child_by_field_name("right") if is_set else None
     elif parent.type in ("pair", "keyword_argument") and parent.named_children[0] == label:
         item = argument_at(parent)
         value = item.value if item.keyword and _updates_environment(module, holder) else None
     elif (taking := call_taking(label)) and taking[1] == 0 and label.type == "string":
         given = arguments(taking[0])
-        if len(given) == 2 and module.resolver.dotted(field(taking[0], "function")) in _SETS_VARIABLE:
+        if len(given) == 2 and module.qualified_name(field(taking[0], "function")) in _SETS_VARIABLE:
             value = argument_at(given[1]).value
     return value and Mention(variable.lower(), "environment", label, holder, value)
 
@@ -156,32 +160,48 @@ def _updates_environment(module: SemanticModel, items: Node) -> bool:
     owner = items.parent if items.type == "argument_list" else items
     if owner is None:
         return False
-    if owner.type == "call" and text(field(owner, "function")) != "dict":
-        return module.resolver.dotted(field(owner, "function")) in _SETS_VARIABLES
+    if owner.type == "call" and callee_text(owner) != "dict":
+        return module.qualified_name(field(owner, "function")) in _SETS_VARIABLES
     _, parent = outer(owner)
     if parent.type == "augmented_assignment":
-        return module.resolver.dotted(field(parent, "left")) == "os.environ"
+        return module.qualified_name(field(parent, "left")) == "os.environ"
     return parent.type == "argument_list" and _updates_environment(module, parent)
 
 
 def is_checked_first(mention: Mention) -> bool:
     """Whether the code around asks the config object if it has the option."""
-    asks = re.compile(rb"in [\w.]*(?:values|_value_holders|meta)\b|hasattr\(|in dir\(")
     for node in ancestors(mention.place):
         earlier = [n for n in children(node) if n.end_byte <= mention.place.start_byte]
         conditions = [n.child_by_field_name("condition") for n in (node, *earlier)]
         conditions += children(node)[1:2] if node.type == "conditional_expression" else []
         conditions += earlier if node.type == "boolean_operator" else []
         for condition in filter(None, conditions):
-            source = condition.text or b""
-            if asks.search(source) and (mention.item is not None or mention.option.encode() in source):
+            names_it = mention.item is not None or mention.option in map(
+                string_value, descendants(condition, "string")
+            )
+            if names_it and _asks_for_an_option(condition):
                 return True
     return False
 
 
-def is_defined_by_project(module: SemanticModel, option: str) -> bool:
-    from jaxup.semantic.import_graph import Takers
+def _asks_for_an_option(condition: Node) -> bool:
+    for node in descendants(condition, "call", "comparison_operator"):
+        last = unwrapped(children(node)[-1])
+        is_membership = node.type != "call" and field(node, "operators").type in ("in", "not in")
+        if callee_text(node) == "hasattr" or (
+            is_membership and (last_word(last) in _OPTION_TABLES or callee_text(last) == "dir")
+        ):
+            return True
+    return False
 
-    definition = re.compile(_DEFINITION.format(re.escape(option)).encode())
-    codes = [module.code], Takers(module.project.layout, [module.path]).codes_around(module.path)
-    return any(option.encode() in code and definition.search(code) for some in codes for code in some)
+
+def is_defined_by_project(module: SemanticModel, option: str) -> bool:
+    """Whether this file, or any around it, makes an option or a flag of that name."""
+    others = (code for path in module.workspace.files_around(module.path) for code in code_in(path))
+    for code in itertools.chain([module.code], others):
+        for offset in occurrences(code, option.encode()):
+            node = parse(code).descendant_for_byte_range(offset, offset + 1)
+            call = next((each for each in ancestors(node)[:5] if each.type == "call"), None) if node else None
+            if call and re.search(_DEFINING_FUNCTION, last_word(field(call, "function"))):
+                return True
+    return False

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from tree_sitter import Node
 
-from jaxup.semantic.bindings import MODULE, Binding, is_read
-from jaxup.source.syntax import ancestors, field, is_field, outer, text, unwrapped
-
-if TYPE_CHECKING:
-    from jaxup.semantic.module import SemanticModel
+from jaxup.semantic.dataflow import reads_of
+from jaxup.semantic.model import SemanticModel
+from jaxup.source.syntax import ancestors, callee_text, field, is_field, outer, text, unwrapped
 
 _IMMUTABLE = frozenset({"string", "integer", "float", "true", "false", "none", "tuple", "expression_list"})
 _READING_METHODS = frozenset({"items", "keys", "values", "get", "copy"})
@@ -30,30 +28,19 @@ class Constant(NamedTuple):
 def resolve_constant(module: SemanticModel, node: Node) -> Constant:
     """A variable is followed if it is assigned once and nothing can change its contents."""
     node = unwrapped(node)
-    bindings = module.scopes.reaching(text(node), ancestors(node)) if node.type == "identifier" else []
+    bindings = module.symbols.reaching(text(node), ancestors(node)) if node.type == "identifier" else []
     if len(bindings) != 1 or bindings[0].value is None or bindings[0].scope.is_class:
         return Constant(node, False)
     binding, value = bindings[0], unwrapped(bindings[0].value)
-    others = [read for read in reads_of(module, binding) if read.byte_range != node.byte_range]
+    others = [read for read in reads_of(module, binding) if read != node]
     has_other_name = binding.node.type != "assignment" or "assignment" in (
         field(binding.node, "right").type,
         outer(binding.node)[1].type,
     )
     if value.type not in _IMMUTABLE and (has_other_name or not all(map(_only_reads, others))):
         return Constant(node, False)
-    takers = module.project.takers
-    is_taken = binding.scope == MODULE and takers and takers.takes(module.path, binding.name)
+    is_taken = binding.scope.is_module and module.is_imported_elsewhere(binding.name)
     return Constant(value, bool(others or has_other_name or is_taken))
-
-
-def reads_of(module: SemanticModel, binding: Binding) -> list[Node]:
-    scopes = module.scopes
-    return [
-        node
-        for node in scopes.identifiers(binding.name, scopes.home(binding))
-        if is_read(node)
-        and any(live.span == binding.span for live in scopes.reaching(binding.name, ancestors(node)))
-    ]
 
 
 def _only_reads(variable: Node) -> bool:
@@ -65,5 +52,5 @@ def _only_reads(variable: Node) -> bool:
         is_target = holder.type.endswith("assignment") and is_field(node, holder, "left")
         return not is_target and holder.type not in ("delete_statement", "pattern_list", "expression_list")
     if parent.type == "argument_list" and parent.parent is not None and parent.parent.type == "call":
-        return text(field(parent.parent, "function")) in _READING_FUNCTIONS
+        return callee_text(parent.parent) in _READING_FUNCTIONS
     return parent.type in _READING_PLACES

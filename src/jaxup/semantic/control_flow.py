@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import re
-
 from tree_sitter import Node
 
-from jaxup.source.syntax import ancestors, children, field
+from jaxup.source.syntax import ancestors, children, field, last_word, unwrapped
 
-_EXIT_CALL = rb"(?:\w+\.)*(?:exit|skip|skipTest|xfail)\("
+_LEAVING_STATEMENTS = ("return_statement", "continue_statement", "break_statement")
+_LEAVING_FUNCTIONS = ("exit", "skip", "skipTest", "xfail")
 
 
 def exits(block: Node, *, raising_only: bool = False) -> bool:
+    """Whether control never gets past the end of a block."""
     statements = children(block)
     if not statements:
         return False
@@ -26,9 +26,16 @@ def exits(block: Node, *, raising_only: bool = False) -> bool:
         return exits(children(last)[-1]) and not exits(children(last)[-1], raising_only=True)
     if last.type == "try_statement":
         return all(exits(body_of(arm)) for arm in (last, *handlers(last)))
-    return last.type in ("return_statement", "continue_statement", "break_statement") or bool(
-        re.match(_EXIT_CALL, last.text or b"")
+    call = call_in(last)
+    return last.type in _LEAVING_STATEMENTS or bool(
+        call and last_word(field(call, "function")) in _LEAVING_FUNCTIONS
     )
+
+
+def call_in(statement: Node) -> Node | None:
+    """The call that is all of a statement."""
+    expression = unwrapped(children(statement)[0]) if statement.type == "expression_statement" else None
+    return expression if expression and expression.type == "call" else None
 
 
 def arms(node: Node) -> list[Node]:

@@ -3,24 +3,29 @@
 from __future__ import annotations
 
 import itertools
-import re
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
 from tree_sitter import Node
 
 from jaxup.findings import When
-from jaxup.semantic.bindings import FUNCTIONS, scopes_around
-from jaxup.source.syntax import ancestors, field, is_field
+from jaxup.semantic.bindings import enters_function, scopes_around
+from jaxup.source.syntax import (
+    ancestors,
+    children,
+    dotted_text,
+    field,
+    is_field,
+    last_word,
+    string_value,
+    text,
+    unwrapped,
+)
 
-if TYPE_CHECKING:
-    from jaxup.semantic.module import SemanticModel
-
-_TYPE_CHECKING = rb"(not\s+)?\(?(?:\w+\.)?(?:TYPE_CHECKING|MYPY)\b\)?(?:\s+(and|or)\b|\Z)"
-_RUN_AS_SCRIPT = rb"""\(?(?:__name__\s*==\s*["']__main__["']|["']__main__["']\s*==\s*__name__)"""
+_ONLY_TRUE_FOR_CHECKERS = ("TYPE_CHECKING", "MYPY")
 
 
-def annotation_around(nodes: list[Node]) -> int | None:
-    """The index in a lineage of the whole annotation that holds its first node."""
+def annotation_around(nodes: Sequence[Node]) -> int | None:
+    """The index among a node's `ancestors` of the whole annotation that holds it."""
     found = None
     for index, node in enumerate(nodes):
         if node.type == "type":
@@ -30,32 +35,51 @@ def annotation_around(nodes: list[Node]) -> int | None:
     return found
 
 
-def when(module: SemanticModel, node: Node) -> When:
-    if module.is_stub:
-        return "never"
+def execution_time(node: Node, postpones_annotations: bool) -> When:
     nodes = ancestors(node)
     annotation = annotation_around(nodes)
-    if annotation is not None and not _is_evaluated(module, nodes[annotation:]):
+    if annotation is not None and (postpones_annotations or not _is_evaluated(nodes[annotation:])):
         return "never"
     timing: When = "import"
     for child, parent in itertools.pairwise(nodes):
-        kind = parent.type
-        if kind in FUNCTIONS:
-            if is_field(child, parent, "body"):
-                timing = "call"
-        elif kind in ("if_statement", "elif_clause") and not is_field(child, parent, "condition"):
-            condition, taken = field(parent, "condition").text or b"", child.type == "block"
-            if test := re.match(_TYPE_CHECKING, condition):
-                negated, operator = test.groups()
-                if taken != bool(negated) and operator != (b"and" if negated else b"or"):
-                    return "never"
-            elif taken and re.match(_RUN_AS_SCRIPT, condition):
+        if enters_function(child, parent):
+            timing = "call"
+        elif parent.type in ("if_statement", "elif_clause") and not is_field(child, parent, "condition"):
+            condition, is_taken = field(parent, "condition"), child.type == "block"
+            if _value_at_run_time(condition) == (not is_taken):
+                return "never"
+            if is_taken and _is_main_test(condition):
                 timing = "call"
     return timing
 
 
-def _is_evaluated(module: SemanticModel, nodes: list[Node]) -> bool:
-    holder = nodes[1].type
-    if module.postpones_annotations or holder in ("type_alias_statement", "type_parameter"):
+def _is_evaluated(annotation: Sequence[Node]) -> bool:
+    holder = annotation[1].type
+    if holder in ("type_alias_statement", "type_parameter"):
         return False
-    return holder != "assignment" or scopes_around(nodes)[0].key[1] not in FUNCTIONS
+    return holder != "assignment" or not scopes_around(annotation)[0].is_function
+
+
+def _value_at_run_time(condition: Node) -> bool | None:
+    """For a test that `TYPE_CHECKING` decides."""
+    condition = unwrapped(condition)
+    if condition.type == "not_operator":
+        value = _value_at_run_time(field(condition, "argument"))
+        return None if value is None else not value
+    if condition.type == "boolean_operator":
+        deciding = text(field(condition, "operator")) == "or"
+        return deciding if deciding in map(_value_at_run_time, children(condition)) else None
+    return False if last_word(condition) in _ONLY_TRUE_FOR_CHECKERS else None
+
+
+def _is_main_test(condition: Node) -> bool:
+    """`__name__ == "__main__"`, perhaps with further conditions."""
+    condition = unwrapped(condition)
+    if condition.type == "boolean_operator" and text(field(condition, "operator")) == "and":
+        return any(map(_is_main_test, children(condition)))
+    if condition.type != "comparison_operator" or text(field(condition, "operators")) != "==":
+        return False
+    return {string_value(side) or dotted_text(side) for side in children(condition)} == {
+        "__name__",
+        "__main__",
+    }

@@ -1,271 +1,197 @@
-"""On which releases control gets to a place, and whether a failure there is caught."""
+"""On which releases control gets to a place."""
 
 from __future__ import annotations
 
 import itertools
-import re
+import operator
 from bisect import bisect_left
-from functools import cached_property
-from typing import TYPE_CHECKING
+from functools import reduce
 
 from tree_sitter import Node
 
 from jaxup.catalog.reach import EVERYWHERE, Reach, elsewhere, is_reachable, only, releases_in
-from jaxup.semantic.bindings import COMPREHENSIONS, FUNCTIONS, enters_function
-from jaxup.semantic.callers import called_on, returns_from
-from jaxup.semantic.control_flow import arms, body_of, conditions_before, exits, handlers
+from jaxup.semantic.bindings import COMPREHENSIONS, FUNCTIONS, scopes_around
+from jaxup.semantic.callers import called_on
+from jaxup.semantic.conditions import reach_of_cases
+from jaxup.semantic.control_flow import arms, body_of, call_in, conditions_before, exits, handlers
+from jaxup.semantic.exception_handlers import MISSING_NAME_ERRORS, caught_names, uses_library
+from jaxup.semantic.helper_functions import helper_called, own_constructs
+from jaxup.semantic.memo import memoized
+from jaxup.semantic.model import SemanticModel
 from jaxup.semantic.skip_marks import not_skipped, not_skipped_by
-from jaxup.source.syntax import ancestors, children, descendants, field, is_field, text
+from jaxup.semantic.use_finder import uses_within
+from jaxup.semantic.uses import Use
+from jaxup.source.syntax import ancestors, arguments, children, field, is_field, string_value, text
 
-if TYPE_CHECKING:
-    from jaxup.semantic.module import SemanticModel
-    from jaxup.semantic.uses import Use
-
-_TOP_LEVEL_GUARD = re.compile(
-    rb"\n(?:(?:if|assert)\b[^\n]*(?:ersion|ERSION|hasattr)|if not \w+:|pytestmark =)"
+_NARROWING = frozenset(
+    {"if_statement", "elif_clause", "conditional_expression", "boolean_operator", "match_statement"}
+    | {"try_statement", "decorated_definition", "block", "module"}
+    | COMPREHENSIONS
+    | FUNCTIONS
 )
-_EXPECTS_ERROR = rb"(?:\w+\.)*(?:suppress|raises|assertRaises\w*)\("
-_MAY_REFUSE = rb"[\w.]*(?:require|check|ensure|skip|assert)\w*(?:jax|flax|optax|version)|_?require\w*\("
-_CATCH_ALL = frozenset({"Exception", "BaseException"})
-_MISSING_NAME_ERRORS = _CATCH_ALL | {"ImportError", "ModuleNotFoundError", "AttributeError"}
-_BASES = {"ModuleNotFoundError": "ImportError"}
 
 
-def _caught_names(handler: Node) -> set[str]:
-    return {text(name) for value in children(handler)[:-1] for name in descendants(value, "identifier")} or {
-        "Exception"
-    }
+def reach(module: SemanticModel, node: Node) -> Reach:
+    found = EVERYWHERE
+    for child, parent in itertools.pairwise(ancestors(node)):
+        if parent.type in _NARROWING:
+            found &= _entering(module, child, parent)
+    return found
 
 
-def _catching(error: str) -> set[str]:
-    """The names under which a handler catches it."""
-    return {error, _BASES.get(error, error), *_CATCH_ALL}
+def reach_after(module: SemanticModel, node: Node) -> Reach:
+    statement = node.parent if node.type == "assignment" else node
+    block = statement and statement.parent
+    is_tried = block and block.parent and block.parent.type == "try_statement"
+    return reach(module, node) & (_succeeds(module, statement) if statement and is_tried else EVERYWHERE)
+
+
+@memoized(EVERYWHERE)
+def _entering(module: SemanticModel, child: Node, parent: Node) -> Reach:
+    """Where control, once at the parent, goes on to the child."""
+    kind, truth = parent.type, module.truth
+    if kind in ("block", "module"):
+        return _past_statements(module, parent, child.start_byte)
+    if kind in FUNCTIONS:
+        is_body = is_field(child, parent, "body")
+        return called_on(module, parent) & _after_set_up(module, parent) if is_body else EVERYWHERE
+    if kind in ("if_statement", "elif_clause"):
+        if is_field(child, parent, "condition"):
+            return EVERYWHERE
+        if child.type == "block":
+            return truth(field(parent, "condition")).true
+        return _all_of([truth(condition).false for condition in conditions_before(child, parent)])
+    if kind in COMPREHENSIONS:
+        clauses = parent.named_children if is_field(child, parent, "body") else []
+        return _all_of([truth(children(each)[0]).true for each in clauses if each.type == "if_clause"])
+    if kind == "match_statement":
+        return reach_of_cases(module, children(parent)[0]) if child.type == "block" else EVERYWHERE
+    if kind == "conditional_expression":
+        _, condition, second = children(parent)
+        return EVERYWHERE if child == condition else truth(condition)[child == second]
+    if kind == "boolean_operator":
+        left = field(parent, "left")
+        return EVERYWHERE if child == left else truth(left)[text(field(parent, "operator")) == "or"]
+    if kind == "try_statement":
+        if child.type == "else_clause":
+            return _succeeds(module, field(parent, "body"))
+        is_fallback = child in handlers(parent) and _awaits_a_break(child)
+        return elsewhere(_succeeds(module, field(parent, "body"))) if is_fallback else EVERYWHERE
+    return EVERYWHERE if child.type == "decorator" else not_skipped(module, parent)
+
+
+def _all_of(reaches: list[Reach]) -> Reach:
+    return reduce(operator.and_, reaches, EVERYWHERE)
 
 
 def _awaits_a_break(handler: Node) -> bool:
     """A handler of other errors, such as `ValueError`, may run on any release."""
-    return bool(_caught_names(handler) & {*_MISSING_NAME_ERRORS, "TypeError"})
+    return bool(caught_names(handler) & {*MISSING_NAME_ERRORS, "TypeError"})
 
 
-class Guards:
-    def __init__(self, module: SemanticModel) -> None:
-        self._module = module
-        self._reaches: dict[tuple[tuple[int, int], int], Reach] = {}
-        self._blocks: dict[tuple[int, int], tuple[list[Node], list[Reach]]] = {}
-        self._narrowing_from: list[tuple[int, Reach]] = []
-        self._successes: dict[tuple[int, int], Reach] = {}
+def _after_set_up(module: SemanticModel, function: Node) -> Reach:
+    """A test method runs only where the `setUp` of its class doesn't skip it."""
+    name = function.child_by_field_name("name")
+    scope = scopes_around(ancestors(function))[0] if name and text(name).startswith("test") else None
+    set_ups = module.symbols.bindings("setUp", scope) if scope and scope.is_class else []
+    is_plain = len(set_ups) == 1 and set_ups[0].node.type == "function_definition"
+    return _returns(module, set_ups[0].node) if is_plain else EVERYWHERE
 
-    def reach(self, node: Node) -> Reach:
-        nodes = ancestors(node)
-        reach = self._top_level(node.start_byte)
-        for child, parent in itertools.pairwise(nodes):
-            if parent.type in _NARROWING:
-                key = child.byte_range, parent.kind_id
-                if key not in self._reaches:
-                    self._reaches[key] = EVERYWHERE  # What a guard that depends on itself sees.
-                    self._reaches[key] = self._entering(child, parent)
-                reach &= self._reaches[key]
-        return reach
 
-    @cached_property
-    def tests_releases(self) -> bool:
-        """Whether the file may hold a guard at all, which makes a dearer search for one worth while."""
-        signs = b"__version", b"hasattr(", b"= getattr(", b"signature(", b"except AttributeError"
-        return any(sign in self._module.code for sign in signs)
-
-    def after(self, node: Node) -> Reach:
-        """Where a statement is reached and, if it is tried, also succeeds."""
-        reach = self.reach(node)
-        statement = node.parent if node.type == "assignment" else node
-        block = statement and statement.parent
-        if statement and block and block.parent is not None and block.parent.type == "try_statement":
-            reach &= self._succeeds(statement)
-        return reach
-
-    def _entering(self, child: Node, parent: Node) -> Reach:
-        kind, truth = parent.type, self._module.conditions.truth
-        if kind in ("if_statement", "elif_clause"):
-            if is_field(child, parent, "condition"):
-                return EVERYWHERE
-            if child.type == "block":
-                return truth(field(parent, "condition")).true
-            reach = EVERYWHERE
-            for condition in conditions_before(child, parent):
-                reach &= truth(condition).false
-            return reach
-        if kind in FUNCTIONS:
-            is_narrowed = is_field(child, parent, "body") and self.tests_releases
-            return called_on(self._module, parent) if is_narrowed else EVERYWHERE
-        if kind in COMPREHENSIONS:
-            reach = EVERYWHERE
-            for clause in parent.named_children if is_field(child, parent, "body") else ():
-                reach &= truth(children(clause)[0]).true if clause.type == "if_clause" else EVERYWHERE
-            return reach
-        if kind == "match_statement":
-            return EVERYWHERE if child.type != "block" else self._module.conditions.cases(children(parent)[0])
-        if kind == "conditional_expression":
-            _, condition, second = children(parent)
-            return EVERYWHERE if child == condition else truth(condition)[child == second]
-        if kind == "boolean_operator":
-            left = field(parent, "left")
-            return EVERYWHERE if child == left else truth(left)[text(field(parent, "operator")) == "or"]
-        if kind == "try_statement":
-            if child.type == "else_clause":
-                return self._succeeds(field(parent, "body"))
-            is_fallback = child in handlers(parent) and _awaits_a_break(child)
-            return elsewhere(self._succeeds(field(parent, "body"))) if is_fallback else EVERYWHERE
-        if kind == "decorated_definition":
-            return not_skipped(self._module, parent) if child.type != "decorator" else EVERYWHERE
-        return self.past_statements(parent, child.start_byte)
-
-    def past_statements(self, block: Node, offset: int) -> Reach:
-        if block.byte_range not in self._blocks:
-            self._blocks[block.byte_range] = block.named_children, [EVERYWHERE]
-        statements, reaches = self._blocks[block.byte_range]
-        position = bisect_left(statements, offset, key=lambda statement: statement.start_byte)
-        holder = ancestors(block)[1]
-        while (index := len(reaches) - 1) < position:
-            reaches.append(reaches[index])  # What a guard that depends on itself sees.
-            reach = reaches[index] & self._continues(statements[index])
-            if holder.type == "try_statement" and self._is_tried(statements[index]):
-                reach &= self._succeeds(statements[index])
-            reaches[index + 1 :] = [reach]
-        return reaches[position]
-
-    def _is_tried(self, statement: Node) -> bool:
-        """What follows a fault that is reported must be judged too, or each would hide the next."""
-        return any(use.missing and use.is_caught for use in self._module.finder.within(statement))
-
-    def _continues(self, statement: Node) -> Reach:
-        """Where control gets past a statement."""
-        kind, truth = statement.type, self._module.conditions.truth
-        if kind == "assert_statement":
-            passes = truth(children(statement)[0]).true
-            return passes if is_reachable(passes) else EVERYWHERE
-        if kind == "if_statement":
-            return self._past_arms(arms(statement))
-        if kind == "assignment" and text(field(statement, "left")) == "pytestmark":
-            return not_skipped_by(self._module, statement)
-        if kind == "expression_statement" and re.match(_MAY_REFUSE, statement.text or b""):
-            function = children(statement)[0].child_by_field_name("function")
-            return returns_from(self._module.definitions(function)) if function else EVERYWHERE
-        if kind == "try_statement" and (catchers := handlers(statement)):
-            body = field(statement, "body")
-            leaving = [exits(body_of(handler)) for handler in catchers]
-            if exits(body) and not any(leaving) and all(map(_awaits_a_break, catchers)):
-                return elsewhere(self._succeeds(body))
-            if all(leaving) and self._is_tried(body):
-                return self._succeeds(body)
+@memoized(EVERYWHERE)
+def _returns(module: SemanticModel, function: Node) -> Reach:
+    """Where a function that may raise, or skip a test, gets to its end."""
+    if any(own_constructs(module, function, "return")) or any(own_constructs(module, function, "yield")):
         return EVERYWHERE
-
-    def _past_arms(self, choices: list[Node]) -> Reach:
-        leaves = [exits(body_of(arm)) for arm in choices]
-        last_exit = max((index for index, leaving in enumerate(leaves) if leaving), default=-1)
-        passes, untried = 0, EVERYWHERE
-        for arm, leaving in zip(choices[: last_exit + 1], leaves, strict=False):
-            condition = arm.child_by_field_name("condition")
-            true, false = self._module.conditions.truth(condition) if condition else (EVERYWHERE, 0)
-            passes |= 0 if leaving else untried & true
-            untried &= false
-        passes |= untried
-        is_refusal = exits(body_of(choices[0]), raising_only=True)
-        return EVERYWHERE if not passes or (is_refusal and not is_reachable(passes)) else passes
-
-    @cached_property
-    def _top_level_guards(self) -> list[int]:
-        """Those that are yet to be worked out, last first."""
-        return [line.start() for line in _TOP_LEVEL_GUARD.finditer(b"\n" + self._module.code)][::-1]
-
-    def _top_level(self, offset: int) -> Reach:
-        """Earlier top-level statements lie in other pieces, so they are found by their text."""
-        outline, pending = self._module.outline, self._top_level_guards
-        while pending and pending[-1] < offset:
-            start = pending[-1]
-            statement = None if outline.regions.in_long_string(start) else outline.node_at(start).parent
-            if statement is not None and statement.end_byte > offset:
-                break
-            pending.pop()
-            if statement is not None and (passes := self._continues(statement)) != EVERYWHERE:
-                self._narrowing_from.append((statement.end_byte, passes))
-        reach = EVERYWHERE
-        for end, passes in self._narrowing_from:
-            reach &= passes if end <= offset else EVERYWHERE
-        return reach
-
-    def _succeeds(self, code: Node) -> Reach:
-        """Where none of the names in the code is missing."""
-        key = code.byte_range
-        if key not in self._successes:
-            self._successes[key] = reach = EVERYWHERE
-            for use in self._module.finder.within(code):
-                if not any(node.type in FUNCTIONS and node.start_byte >= key[0] for node in use.ancestors):
-                    library = use.name.library
-                    reach &= only(library, ~(use.missing & releases_in(use.reference.reach, library)))
-            self._successes[key] = reach
-        return self._successes[key]
-
-    def catches(self, node: Node, error: str, *, deliberate: bool = False) -> bool:
-        """Whether the code expects that the node may raise this error, and carries on.
-
-        A catch-all around working code hides a break rather than handling it, so it counts only
-        if it is `deliberate` (the node is a probe, not work) or falls back on a library.
-        """
-        nodes = ancestors(node)
-        for child, parent in itertools.pairwise(nodes):
-            if enters_function(child, parent):
-                break
-            if child.type == "block" and parent.type == "try_statement":
-                handler = self._handler_for(parent, error)
-                if handler is None or exits(children(handler)[-1], raising_only=True):
-                    continue
-                if deliberate or not _caught_names(handler) & _CATCH_ALL or self._uses_library(handler):
-                    return True
-            elif child.type == "block" and parent.type == "with_statement":
-                for item in descendants(parent.named_children[0], "call"):
-                    names = {text(name) for name in descendants(item, "identifier")}
-                    if re.match(_EXPECTS_ERROR, item.text or b"") and names & _catching(error):
-                        return True
-        return False
-
-    def is_fallback(self, use: Use) -> bool:
-        """Whether the use is a spelling that a `try`, or a test for this very name, chooses between."""
-        member = use.name.symbol.rpartition(".")[2].encode()
-        for child, parent in zip(use.ancestors, use.ancestors[1:], strict=False):
-            if parent.type in ("if_statement", "elif_clause", "conditional_expression"):
-                condition = parent.child_by_field_name("condition") or children(parent)[1]
-                test = condition.text or b""
-                if b"hasattr" in test and re.search(rb"""["']%b["']""" % member, test):
-                    return True
-            if parent.type == "try_statement" and child.type != "else_clause":
-                catchers = [h for h in handlers(parent) if _caught_names(h) & _MISSING_NAME_ERRORS]
-                if child in catchers and self._succeeds(field(parent, "body")) != EVERYWHERE:
-                    return True
-                if child.type == "block" and any(self._uses_library(handler) for handler in catchers):
-                    return True
-        return False
-
-    def handles(self, node: Node, error: str) -> bool:
-        """Whether the node runs only after that error was raised by a library's code in a `try`."""
-        nodes = ancestors(node)
-        return any(
-            parent.type == "try_statement"
-            and child == self._handler_for(parent, error)
-            and self._uses_library(field(parent, "body"))
-            for child, parent in itertools.pairwise(nodes)
-        )
-
-    def _uses_library(self, code: Node) -> bool:
-        return any(True for _ in self._module.finder.within(code))
-
-    @staticmethod
-    def _handler_for(statement: Node, error: str) -> Node | None:
-        wanted = _catching(error)
-        return next((handler for handler in handlers(statement) if _caught_names(handler) & wanted), None)
+    return _past_statements(module, field(function, "body"), function.end_byte)
 
 
-_NARROWING = frozenset(
-    {"if_statement", "elif_clause", "conditional_expression", "boolean_operator"}
-    | {"try_statement", "decorated_definition", "block", "match_statement"}
-    | COMPREHENSIONS
-    | FUNCTIONS
-)
+@memoized()
+def _progress(module: SemanticModel, block: Node) -> tuple[list[Node], list[Reach]]:
+    """A block's statements, and the reach of each as far as that has been worked out."""
+    return block.named_children, [EVERYWHERE]
+
+
+def _past_statements(module: SemanticModel, block: Node, offset: int) -> Reach:
+    statements, reaches = _progress(module, block)
+    position = bisect_left(statements, offset, key=lambda statement: statement.start_byte)
+    is_tried = block.parent is not None and block.parent.type == "try_statement"
+    while (index := len(reaches) - 1) < position:
+        reaches.append(reaches[index])  # What a guard that depends on itself sees.
+        past = reaches[index] & _continues(module, statements[index])
+        if is_tried and _is_probe(module, statements[index]):
+            past &= _succeeds(module, statements[index])
+        reaches[index + 1 :] = [past]
+    return reaches[position]
+
+
+def _is_probe(module: SemanticModel, statement: Node) -> bool:
+    """What follows a fault that is reported must be judged too, or each would hide the next."""
+    return any(use.missing and use.is_caught for use in uses_within(module, statement))
+
+
+def _continues(module: SemanticModel, statement: Node) -> Reach:
+    """Where control gets past a statement."""
+    kind = statement.type
+    if kind == "expression_statement":
+        if call := call_in(statement):
+            helper = helper_called(module, call)
+            return _returns(*helper) if helper else EVERYWHERE
+        is_mark = module.code.startswith(b"pytestmark", statement.start_byte)
+        return not_skipped_by(module, statement) if is_mark else EVERYWHERE
+    if kind == "assert_statement":
+        passes = module.truth(children(statement)[0]).true
+        return passes if is_reachable(passes) else EVERYWHERE
+    if kind == "if_statement":
+        return _past_arms(module, arms(statement))
+    if kind == "try_statement" and (catchers := handlers(statement)):
+        body = field(statement, "body")
+        leaving = [exits(body_of(handler)) for handler in catchers]
+        if exits(body) and not any(leaving) and all(map(_awaits_a_break, catchers)):
+            return elsewhere(_succeeds(module, body))
+        if all(leaving) and _is_probe(module, body):
+            return _succeeds(module, body)
+    return EVERYWHERE
+
+
+def _past_arms(module: SemanticModel, choices: list[Node]) -> Reach:
+    leaves = [exits(body_of(arm)) for arm in choices]
+    last_exit = max((index for index, leaving in enumerate(leaves) if leaving), default=-1)
+    passes, untried = 0, EVERYWHERE
+    for arm, leaving in zip(choices[: last_exit + 1], leaves, strict=False):
+        condition = arm.child_by_field_name("condition")
+        true, false = module.truth(condition) if condition else (EVERYWHERE, 0)
+        passes |= 0 if leaving else untried & true
+        untried &= false
+    passes |= untried
+    is_refusal = not is_reachable(passes) and exits(body_of(choices[0]), raising_only=True)
+    return EVERYWHERE if not passes or is_refusal else passes
+
+
+@memoized(EVERYWHERE)
+def _succeeds(module: SemanticModel, code: Node) -> Reach:
+    """Where none of the names in the code is missing."""
+    found = EVERYWHERE
+    for use in uses_within(module, code):
+        if not any(node.type in FUNCTIONS and node.start_byte >= code.start_byte for node in use.ancestors):
+            library = use.name.library
+            found &= only(library, ~(use.missing & releases_in(use.reference.reach, library)))
+    return found
+
+
+def is_fallback(use: Use) -> bool:
+    """Whether the use is a spelling that a `try`, or a test for this very name, chooses between."""
+    module, member = use.module, use.name.symbol.rpartition(".")[2]
+    for child, parent in itertools.pairwise(use.ancestors):
+        if parent.type in ("if_statement", "elif_clause", "conditional_expression"):
+            condition = parent.child_by_field_name("condition") or children(parent)[1]
+            tests = module.tree.function_calls("hasattr", condition)
+            if any(string_value(given) == member for test in tests for given in arguments(test)):
+                return True
+        if parent.type == "try_statement" and child.type != "else_clause":
+            catchers = [each for each in handlers(parent) if caught_names(each) & MISSING_NAME_ERRORS]
+            if child in catchers and _succeeds(module, field(parent, "body")) != EVERYWHERE:
+                return True
+            if child.type == "block" and any(uses_library(module, handler) for handler in catchers):
+                return True
+    return False

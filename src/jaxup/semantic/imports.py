@@ -1,4 +1,4 @@
-"""Reading import statements straight from the text, so that most files need no parsing."""
+"""The items of import statements."""
 
 from __future__ import annotations
 
@@ -6,16 +6,22 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-_GAP = r"(?:[ \t\f]|\\\r?\n)"
+from tree_sitter import Node
+
+from jaxup.source.lexical import line_start
+from jaxup.source.syntax import children, parse, text
+
+IMPORT_STATEMENTS = frozenset({"import_statement", "import_from_statement", "future_import_statement"})
+
+_GAP = rb"(?:[ \t\f]|\\\r?\n)"
 _KEYWORD_AND_NAMES = re.compile(
     rb"import\b(?:[ \t\\\r\n]*\([^()#]*(?:#[^\n]*\n[^()#]*)*\)|[^\n;#\\]*(?:\\\r?\n[^\n;#\\]*)*)"
 )
-_BEFORE_KEYWORD = re.compile(rf"(?:^|[;:]){_GAP}*(?:from\b{_GAP}*((?:[\w.]|{_GAP})*?[\w.]){_GAP}*)?\Z")
-_ITEM = re.compile(r"#.*|(\*|\w+(?:[\s\\]*\.[\s\\]*\w+)*)(?:[\s\\]+as[\s\\]+(\w+))?")
+_BEFORE_KEYWORD = re.compile(rb"(?:^|[;:])%b*(from\b(?:[\w.\x80-\xff]|%b)*|)\Z" % (_GAP, _GAP))
 
 
 class Import(NamedTuple):
-    """One item of an import statement. Spans count bytes from the statement's `import` keyword."""
+    """One item of an import statement. Its span counts bytes from the start of the statement."""
 
     name: str
     """The name that it binds, or `*`."""
@@ -33,52 +39,48 @@ class Import(NamedTuple):
         return f"{self.module}{'' if self.module.endswith('.') else '.'}{self.member}"
 
     @property
+    def package(self) -> str:
+        """The top-level package; empty, if the import is relative."""
+        return self.module.partition(".")[0]
+
+    @property
     def bound_module(self) -> str:
         """`import a.b` binds `a`; every other form goes through the module that it names."""
         return self.name if self.member is None and self.alias is None else self.module
 
 
-class Statement(NamedTuple):
-    """Text that reads as an import statement. It may yet lie in a string or a comment."""
+@lru_cache(maxsize=20_000)
+def read_import(statement: bytes) -> tuple[Import, ...]:
+    """The items of a statement's text; none, if it is no import. Most recur in many files."""
+    root = parse(statement)
+    node = root.named_child(0) if root.named_child_count else None
+    if node is None or node.type not in IMPORT_STATEMENTS:
+        return ()
+    origin = node.child_by_field_name("module_name")
+    source = "__future__" if node.type == "future_import_statement" else origin and _path(origin)
+    items = []
+    for item in children(node)[origin is not None :]:
+        name, alias = children(item) if item.type == "aliased_import" else (item, None)
+        path, other = _path(name), alias and text(alias)
+        if source:
+            items.append(Import(other or path, source, path, other, item.byte_range))
+        else:
+            items.append(Import(other or path.partition(".")[0], path, None, other, item.byte_range))
+    return tuple(items)
 
-    keyword: int
-    imports: tuple[Import, ...]
+
+def _path(node: Node) -> str:
+    return "".join(text(node).replace("\\", "").split())
 
 
-def scan_imports(code: bytes) -> list[Statement]:
-    statements = []
+def possible_imports(code: bytes) -> list[Import]:
+    """Every item that the code imports, found without parsing it all. Some may stand in a string."""
+    items: list[Import] = []
     for match in _KEYWORD_AND_NAMES.finditer(code):
         keyword = match.start()
-        start = code.rfind(b"\n", 0, keyword) + 1
+        start = line_start(code, keyword)
         while code.endswith((b"\\\n", b"\\\r\n"), 0, start):
-            start = code.rfind(b"\n", 0, start - 1) + 1
-        imports = _read(code[max(start, keyword - 1000) : keyword], match[0])
-        if imports:
-            statements.append(Statement(keyword, imports))
-    return statements
-
-
-def _without_gaps(dotted: str) -> str:
-    return "".join(dotted.replace("\\", "").split())
-
-
-@lru_cache(maxsize=20_000)
-def _read(before: bytes, rest: bytes) -> tuple[Import, ...]:
-    head = _BEFORE_KEYWORD.search(before.decode(errors="replace"))
-    if head is None:
-        return ()
-    source = head[1] and _without_gaps(head[1])
-    names = rest.decode()
-    imports = []
-    for item in _ITEM.finditer(names, len("import")):
-        if item[1] is None:
-            continue
-        dotted, alias = _without_gaps(item[1]), item[2]
-        span = item.span()
-        if len(names) != len(rest):
-            span = len(names[: span[0]].encode()), len(names[: span[1]].encode())
-        if source:
-            imports.append(Import(alias or dotted, source, dotted, alias, span))
-        else:
-            imports.append(Import(alias or dotted.partition(".")[0], dotted, None, alias, span))
-    return tuple(imports)
+            start = line_start(code, start - 1)
+        if head := _BEFORE_KEYWORD.search(code[max(start, keyword - 1000) : keyword]):
+            items += read_import(head[1] + match[0].rstrip())
+    return items

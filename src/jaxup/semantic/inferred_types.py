@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    from jaxup.semantic.bindings import Scope
-    from jaxup.semantic.module import SemanticModel
+from jaxup.semantic.bindings import Scope
+from jaxup.semantic.model import SemanticModel
 
 _BUILT_ON_JAX = ("jax", "jaxlib", "flax", "optax", "chex", "jaxtyping", "equinox", "haiku", "typing")
 

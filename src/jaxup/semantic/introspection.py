@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from tree_sitter import Node
 
+from jaxup.catalog import Library
 from jaxup.catalog.facts import Releases
 from jaxup.catalog.lookup import union
+from jaxup.semantic.model import SemanticModel
 from jaxup.source.syntax import arguments, descendants, field, last_word, text
-
-if TYPE_CHECKING:
-    from jaxup.catalog import Library
-    from jaxup.semantic.module import SemanticModel
 
 _INSPECTORS = frozenset({"signature", "getfullargspec", "hasattr"})
 _MAXIMUM_HOPS = 2
 
 
 def library_of(module: SemanticModel, node: Node) -> Library | None:
-    names = (reference.name() for reference in module.resolver.meaning(node).references)
+    names = (reference.name() for reference in module.resolve(node).references)
     return next((name.library for name in names if name), None)
 
 

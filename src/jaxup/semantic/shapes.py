@@ -3,15 +3,23 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 from tree_sitter import Node
 
 from jaxup.semantic.calls import Call, read_call
-from jaxup.source.syntax import children, descendants, field, text, unwrapped
-
-if TYPE_CHECKING:
-    from jaxup.semantic.module import SemanticModel
+from jaxup.semantic.dataflow import value_of
+from jaxup.semantic.model import SemanticModel
+from jaxup.source.syntax import (
+    callee_text,
+    children,
+    descendants,
+    field,
+    last_word,
+    string_value,
+    text,
+    unwrapped,
+)
 
 Shape: TypeAlias = "tuple[int | None, ...]"
 """The number of axes is known; a length may not be."""
@@ -20,18 +28,7 @@ _MAXIMUM_DEPTH = 10
 _SEQUENCES = ("list", "tuple")
 _FILLED = frozenset({"zeros", "ones", "empty", "full"})
 _ELEMENTWISE = frozenset({"abs", "exp", "log", "sqrt", "square", "sin", "cos", "tanh", "astype"})
-_NUMERIC_TYPE = r"""(?:\w+\.)*["']?(?:u?int|b?float)\d*_?["']?"""
-
-
-def value_of(module: SemanticModel, node: Node) -> Node:
-    """The expression behind a variable that has one assignment in force."""
-    for _ in range(_MAXIMUM_DEPTH):
-        node = unwrapped(node)
-        bindings = module.resolver.bindings_of(node)
-        if len(bindings) != 1 or bindings[0].value is None:
-            break
-        node = bindings[0].value
-    return node
+_NUMERIC_TYPE = r"(?:u?int|b?float)\d*_?"
 
 
 def shape_of(module: SemanticModel, node: Node, depth: int = 0) -> Shape | None:
@@ -55,16 +52,17 @@ def shape_of(module: SemanticModel, node: Node, depth: int = 0) -> Shape | None:
 
 
 def _is_number(node: Node) -> bool:
+    node = unwrapped(node)
     return (field(node, "argument") if node.type == "unary_operator" else node).type in ("integer", "float")
 
 
 def _counts(module: SemanticModel, node: Node) -> bool:
     """Whether it is the variable of a loop over numbers."""
-    bindings = module.resolver.bindings_of(node)
+    bindings = module.bindings_of(node)
     if len(bindings) != 1 or bindings[0].node.type not in ("for_statement", "for_in_clause"):
         return False
     items = field(bindings[0].node, "right")
-    return text(items).startswith("range(") or (
+    return callee_text(items) == "range" or (
         items.type in _SEQUENCES and all(map(_is_number, children(items)))
     )
 
@@ -113,7 +111,7 @@ def _argument(call: Call, position: int, keyword: str) -> Node | None:
 
 def _of_call(module: SemanticModel, call: Call, depth: int) -> Shape | None:
     function = field(call.node, "function")
-    package, _, name = (module.resolver.dotted(function) or "").rpartition(".")
+    package, _, name = (module.qualified_name(function) or "").rpartition(".")
     first, count = _argument(call, 0, "shape"), len(call.arguments)
     if package == "jax.random" and name in ("normal", "uniform", "randint"):
         return _written(module, _argument(call, 1, "shape"))
@@ -141,7 +139,7 @@ def holds_numbers(module: SemanticModel, node: Node) -> bool:
     if node.type != "call":
         return False
     call, function = read_call(module, node), field(node, "function")
-    package, _, name = (module.resolver.dotted(function) or "").rpartition(".")
+    package, _, name = (module.qualified_name(function) or "").rpartition(".")
     if not package and function.type == "attribute" and text(field(function, "attribute")) == "astype":
         dtype = _argument(call, 0, "dtype")
     elif package not in ("jax.numpy", "numpy") or call.has("**"):
@@ -155,7 +153,7 @@ def holds_numbers(module: SemanticModel, node: Node) -> bool:
         return name in ("zeros", "ones") or bool(
             first and any(descendants(first, "integer", "float")) and is_literal(first)
         )
-    return dtype is not None and bool(re.fullmatch(_NUMERIC_TYPE, text(dtype)))
+    return dtype is not None and bool(re.fullmatch(_NUMERIC_TYPE, string_value(dtype) or last_word(dtype)))
 
 
 def is_literal(node: Node) -> bool:

@@ -4,15 +4,12 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
 from jaxup.semantic.bindings import COMPREHENSIONS
+from jaxup.semantic.model import SemanticModel
 from jaxup.source.syntax import children, descendants, field
-
-if TYPE_CHECKING:
-    from jaxup.semantic.module import SemanticModel
 
 _EFFECTS = frozenset({"await", "yield", "named_expression", "list_splat", *COMPREHENSIONS})
 _PURE_MODULES = ("jax.numpy.", "jax.lax.", "jax.random.", "jax.scipy.", "jax.nn.", "jax.sharding.")
@@ -30,7 +27,7 @@ def has_effects(module: SemanticModel, node: Node) -> bool:
     if node.type == "lambda":
         return any(has_effects(module, child) for child in children(node)[:-1])
     if node.type == "call":
-        dotted = module.resolver.dotted(field(node, "function")) or ""
+        dotted = module.qualified_name(field(node, "function")) or ""
         is_pure = dotted in _PURE_FUNCTIONS or dotted.startswith(_PURE_MODULES)
         # A copy of a variable might use up an iterator, which that of a pure call's result can't.
         if dotted in ("builtins.list", "builtins.tuple"):

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
-from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
@@ -12,10 +11,8 @@ from jaxup import catalog
 from jaxup.catalog.facts import Releases
 from jaxup.catalog.lookup import Step, union
 from jaxup.semantic.bindings import Binding, always_runs_before
-from jaxup.semantic.execution import when
-
-if TYPE_CHECKING:
-    from jaxup.semantic.module import SemanticModel
+from jaxup.semantic.memo import memoized
+from jaxup.semantic.model import SemanticModel
 
 
 @cache
@@ -31,37 +28,38 @@ def loaded_by(imported: str, submodule: str) -> Releases:
     return union(library.loads(module).get(submodule, 0) for module in modules) if library is owner else 0
 
 
-class Loading:
-    def __init__(self, module: SemanticModel) -> None:
-        self._module = module
+def unloaded_submodule(
+    module: SemanticModel, steps: Sequence[Step], releases: Releases, place: Node | None
+) -> tuple[str, Releases] | None:
+    """The deepest submodule on the way that nothing imports, and the releases on which that matters.
 
-    def unloaded(
-        self, steps: Sequence[Step], releases: Releases, place: Node | None
-    ) -> tuple[str, Releases] | None:
-        """The deepest submodule on the way that nothing imports, and the releases on which that matters.
+    With a `place`, only imports that surely run before it count. Without, any in the file does.
+    """
+    deepest, failing = None, 0
+    for step in steps:
+        for submodule, needed in step.unloaded.items():
+            if left := _still_unloaded(module, submodule, needed & releases, place):
+                deepest, failing = submodule, failing | left
+    return None if deepest is None else (deepest, failing)
 
-        With a `place`, only imports that surely run before it count. Without, any in the file does.
-        """
-        deepest, failing = None, 0
-        for step in steps:
-            for submodule, needed in step.unloaded.items():
-                left = needed & releases
-                if left and (left := left & ~union(self._loading(submodule, left, place))):
-                    deepest, failing = submodule, failing | left
-        return None if deepest is None else (deepest, failing)
 
-    def _loading(self, submodule: str, releases: Releases, place: Node | None) -> Iterator[Releases]:
-        for statement in self._module.statements:
-            for index, item in enumerate(statement.imports):
-                loads = loaded_by(item.dotted, submodule) & releases
-                bindings = self._module.scopes.import_bindings(statement) if loads else None
-                if bindings and (place is None or self._has_run(bindings[index], place)):
-                    yield loads
-        if place is None:
-            for reference in self._module.implied.values():
-                yield loaded_by(reference.dotted, submodule)
+def _still_unloaded(module: SemanticModel, submodule: str, left: Releases, place: Node | None) -> Releases:
+    for binding, loads in _imports_loading(module, submodule) if left else ():
+        if place is None or _has_run(module, binding, place):
+            left &= ~loads
+        if not left:
+            break
+    implied = module.implied.values() if place is None else ()
+    return left & ~union(loaded_by(reference.dotted, submodule) for reference in implied)
 
-    def _has_run(self, binding: Binding, place: Node) -> bool:
-        if when(self._module, binding.node) == "never":
-            return when(self._module, place) == "never"
-        return always_runs_before(binding, place)
+
+@memoized()
+def _imports_loading(module: SemanticModel, submodule: str) -> list[tuple[Binding, Releases]]:
+    imports = module.symbols.imports
+    return [(binding, loads) for binding in imports if (loads := loaded_by(binding.item.dotted, submodule))]
+
+
+def _has_run(module: SemanticModel, binding: Binding, place: Node) -> bool:
+    if module.when(binding.node) == "never":
+        return module.when(place) == "never"
+    return always_runs_before(binding, place)

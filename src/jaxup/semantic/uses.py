@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from tree_sitter import Node
 
@@ -12,12 +12,12 @@ from jaxup.catalog.lookup import Name, Step, missing_in
 from jaxup.catalog.reach import Reach, releases_in
 from jaxup.findings import When
 from jaxup.semantic.bindings import Binding
-from jaxup.semantic.execution import annotation_around, when
+from jaxup.semantic.exception_handlers import catches
+from jaxup.semantic.execution import annotation_around
+from jaxup.semantic.model import SemanticModel
+from jaxup.semantic.patches import is_assigned
 from jaxup.semantic.references import Reference
-from jaxup.source.syntax import ancestors, call_of
-
-if TYPE_CHECKING:
-    from jaxup.semantic.module import SemanticModel
+from jaxup.source.syntax import ancestors, call_of, dotted_text
 
 Form = Literal["import", "expression", "string"]
 
@@ -77,7 +77,7 @@ class Use:
     @property
     def root_is_bound(self) -> bool:
         """False for a name that a page or a doctest only implies."""
-        return self.module.is_importable or bool(self.module.scopes.reaching(self.root, self.ancestors))
+        return self.module.is_importable or bool(self.module.symbols.reaching(self.root, self.ancestors))
 
     @cached_property
     def ancestors(self) -> list[Node]:
@@ -96,11 +96,11 @@ class Use:
 
     @cached_property
     def when(self) -> When:
-        return "never" if self.place != self.node else when(self.module, self.place)
+        return "never" if self.place != self.node else self.module.when(self.place)
 
     @cached_property
     def reach(self) -> Reach:
-        return self.reference.reach & self.module.guards.reach(self.place)
+        return self.reference.reach & self.module.reach(self.place)
 
     def reached_on(self, target: Reach) -> Releases:
         """The target's releases on which control gets here, with the import behind the name having worked."""
@@ -118,14 +118,15 @@ class Use:
             error = "ModuleNotFoundError"
         else:
             error = "NameError" if self.reference.starred else "AttributeError"
-        return self.module.guards.catches(self.place, error, deliberate=self.call is None)
+        return catches(self.module, self.place, error, deliberate=self.call is None)
 
     @property
     def is_patched(self) -> bool:
         """Whether the file supplies the name itself, as in `jax.tree_map = jax.tree.map`."""
-        return self.form == "expression" and self.module.finder.is_assigned(
-            self.module.code[slice(*self.span)]
-        )
+        if self.form != "expression":
+            return False
+        written = dotted_text(self.node).rsplit(".", len(self.name.rest))[0]
+        return is_assigned(self.module, written)
 
     @property
     def _lacks_module(self) -> bool:

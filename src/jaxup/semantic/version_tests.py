@@ -5,17 +5,30 @@ from __future__ import annotations
 import operator
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from tree_sitter import Node
 
 from jaxup import catalog
+from jaxup.catalog import Library
 from jaxup.catalog.facts import Releases
-from jaxup.source.syntax import arguments, children, descendants, field, string_value, text, unwrapped
-
-if TYPE_CHECKING:
-    from jaxup.catalog import Library
-    from jaxup.semantic.module import SemanticModel
+from jaxup.semantic.bindings import is_read
+from jaxup.semantic.helper_functions import helper_called, own_constructs
+from jaxup.semantic.memo import memoized
+from jaxup.semantic.model import SemanticModel
+from jaxup.source.syntax import (
+    arguments,
+    call_of,
+    callee_text,
+    children,
+    descendants,
+    dotted_text,
+    field,
+    string_value,
+    text,
+    tokens_of,
+    unwrapped,
+)
 
 OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
     "<": operator.lt,
@@ -26,7 +39,6 @@ OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
     "!=": operator.ne,
 }
 _NUMBERS = r"v?(\d+(?:\.\d+)*)(\.?(?:dev|rc|a|b))?"
-_SUBSCRIPT = r"\[\s*(0?:)?\s*(\d)\s*\]"
 _MAXIMUM_HOPS = 4
 
 
@@ -34,60 +46,72 @@ class VersionOf(NamedTuple):
     """An expression that derives from a library's version."""
 
     library: Library
-    source: str
-    """The text of the expression and of all that it derives from."""
     is_text: bool
     """The bare string, which Python compares letter by letter."""
+    is_release: bool = True
+    """False for a number that only goes along with releases, such as `xla_extension_version`."""
+    subscript: int | slice | None = None
+    """The part of its numbers that is taken."""
 
 
+@memoized()
 def version_in(module: SemanticModel, node: Node, hops: int = 0) -> VersionOf | None:
     """Follows variables, helper functions and the project's imports in search of a version."""
     node = unwrapped(node)
-    is_plain = node.type in ("identifier", "attribute")
     for part in descendants(node, "attribute", "identifier", "call"):
-        found = _version_at(module, part, hops)
-        if found:
-            whole = part == node and (is_plain or found.source == text(node))
-            return VersionOf(found.library, f"{text(node)} {found.source}", found.is_text and whole)
+        if found := _version_at(module, part, hops):
+            subscripts = (each for each in map(_index_in, descendants(node, "subscript")) if each is not None)
+            return found._replace(
+                is_text=found.is_text and part == node, subscript=next(subscripts, found.subscript)
+            )
     return None
 
 
+def _index_in(subscript: Node) -> int | slice | None:
+    """For `[1]`, `[:2]` and `[0:2]`."""
+    *start, last = tokens_of(field(subscript, "subscript"))
+    if not (last.isdecimal() and len(last) == 1 and start in ([], [":"], ["0", ":"])):
+        return None
+    return slice(int(last)) if start else int(last)
+
+
 def _version_at(module: SemanticModel, node: Node, hops: int) -> VersionOf | None:
-    source = text(node)
     if node.type == "call":
-        function, given = text(field(node, "function")).lower(), arguments(node)
-        if "version" in function or "distribution" in function:
-            asked = given and (string_value(given[0]) or module.resolver.dotted(given[0]))
-            library = catalog.owner(asked or "")
-            return VersionOf(library, source, function.endswith("version")) if library else None
+        return _returned_by(module, node, hops)
+    if node.type == "identifier" and not is_read(node):
         return None
-    parent = node.parent
-    if parent is not None and parent.type == "attribute" and parent.start_byte != node.start_byte:
-        return None
-    for reference in module.resolver.meaning(node).references:
+    for reference in module.resolve(node).references:
         library = catalog.owner(reference.module.partition(".")[0])
         last = reference.dotted.rpartition(".")[2]
         if library and "version" in last:
-            return VersionOf(library, reference.dotted, last == "__version__")
-    if hops < _MAXIMUM_HOPS:
-        for owner, binding in module.definitions(node):
-            body = binding.value or binding.node.child_by_field_name("right")
-            if binding.node.type == "function_definition" and _is_about_versions(binding.node):
-                body = field(binding.node, "body")
-            if body is not None and (found := version_in(owner, body, hops + 1)):
-                return found if binding.value else found._replace(is_text=False)
-    return _named_like_a_version(source)
+            return VersionOf(
+                library, last == "__version__", not last.endswith(("extension_version", "api_version"))
+            )
+    for home, binding in module.definitions(node) if hops < _MAXIMUM_HOPS and not call_of(node) else ():
+        value = binding.value or binding.node.child_by_field_name("right")
+        if value is not None and (found := version_in(home, value, hops + 1)):
+            return found if binding.value else found._replace(is_text=False)
+    return _named_like_a_version(dotted_text(node))
 
 
-def _is_about_versions(function: Node) -> bool:
-    return function.end_byte - function.start_byte < 1500 and b"version" in (function.text or b"")
+def _returned_by(module: SemanticModel, call: Node, hops: int) -> VersionOf | None:
+    function, given = callee_text(call).lower(), arguments(call)
+    if given and ("version" in function or "distribution" in function):
+        asked = string_value(given[0]) or module.qualified_name(given[0])
+        if library := catalog.owner(asked or ""):
+            return VersionOf(library, function.endswith("version"))
+    helper = helper_called(module, call) if hops < _MAXIMUM_HOPS else None
+    for statement in own_constructs(*helper, "return") if helper else ():
+        if helper and (found := version_in(helper[0], statement, hops + 1)):
+            return found
+    return None
 
 
-def _named_like_a_version(source: str) -> VersionOf | None:
+def _named_like_a_version(dotted: str) -> VersionOf | None:
     """For `JAX_VERSION` and `is_jax_version` from code that isn't at hand."""
-    words = re.split(r"[._]", source.lower())
+    words = re.split(r"[._]", dotted.lower())
     library = next(filter(None, map(catalog.owner, words)), None) if "version" in words else None
-    return VersionOf(library, source, False) if library else None
+    return VersionOf(library, False, "extension" not in words and "api" not in words) if library else None
 
 
 def releases_where(version: VersionOf, symbol: str, other: Node, module: SemanticModel) -> Releases | None:
@@ -102,15 +126,13 @@ def releases_where(version: VersionOf, symbol: str, other: Node, module: Semanti
 
 def _projection(version: VersionOf, literal: str | int | tuple[int, ...]) -> Callable[[str], Any] | None:
     """How a release's number looks by the time that it is compared with the literal."""
-    if "extension_version" in version.source or "api_version" in version.source:
+    part = version.subscript
+    if not version.is_release:
         return None
-    subscript = re.search(_SUBSCRIPT, version.source)
-    index = int(subscript[2]) if subscript else None
-    is_slice = bool(subscript and subscript[1])
     if isinstance(literal, int):
-        return None if index is None or is_slice else lambda release: _numbers(release)[index]
+        return (lambda release: _numbers(release)[part]) if isinstance(part, int) else None
     if isinstance(literal, tuple):
-        return lambda release: _numbers(release)[: index if is_slice else 3]
+        return lambda release: _numbers(release)[part if isinstance(part, slice) else slice(3)]
     if version.is_text:
         return str
     return _ordered if re.match(_NUMBERS, literal) else None

@@ -5,27 +5,19 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
-from importlib.machinery import ExtensionFileLoader, PathFinder
+from itertools import takewhile
 
 from tree_sitter import Language, Node, Parser, Range
 
-from jaxup.errors import JaxupError
-
 _STRING_START = re.compile(rb"""([rRuU]?)("(?!"")|'(?!''))""")
-# tree-sitter finds a parent by descending from the root, so asking twice is dear.
-_LINEAGES: dict[Node, list[Node]] = {}
+_SUPERFLUOUS = ("parenthesized_expression", "type")
 
 
 @cache
 def _parser() -> Parser:
-    # Importing the grammar's package pulls in importlib.resources, which is slow to import.
-    package = PathFinder.find_spec("tree_sitter_python")
-    binding = package and PathFinder.find_spec("_binding", package.submodule_search_locations)
-    if binding is None or not isinstance(binding.loader, ExtensionFileLoader):
-        raise JaxupError("tree-sitter-python is not installed; install jaxup again")
-    grammar = binding.loader.create_module(binding)
-    binding.loader.exec_module(grammar)
-    return Parser(Language(grammar.language()))
+    import tree_sitter_python
+
+    return Parser(Language(tree_sitter_python.language()))
 
 
 def parse_spans(code: bytes, spans: Sequence[tuple[int, int]]) -> Node:
@@ -39,7 +31,7 @@ def parse(code: bytes) -> Node:
     """Parse a whole text in any syntax from Python 3.8 on. The result has an error if the text has."""
     root = parse_spans(code, [(0, len(code))])
     if root.has_error:
-        from jaxup.source.validity import within_grammar
+        from jaxup.source.grammar_gaps import within_grammar
 
         root = parse_spans(within_grammar(code), [(0, len(code))])
     return root
@@ -58,9 +50,37 @@ def one_line(node: Node) -> str:
     return " ".join(text(node).split())
 
 
+def dotted_text(node: Node) -> str:
+    """`a.b.c`, however it is spaced or wrapped; empty for anything but a chain of names."""
+    node = unwrapped(node)
+    if node.type in ("attribute", "member_type"):
+        owner, attribute = children(node)
+        start = dotted_text(owner)
+        return start and f"{start}.{text(attribute)}"
+    return text(node) if node.type == "identifier" else ""
+
+
 def last_word(node: Node) -> str:
-    """`c`, for `a.b.c`."""
-    return text(node).rpartition(".")[2]
+    """`c`, for `c` and for `a().b.c`; empty for any other expression."""
+    node = unwrapped(node)
+    node = children(node)[-1] if node.type in ("attribute", "member_type") else node
+    return text(node) if node.type == "identifier" else ""
+
+
+def callee_text(node: Node) -> str:
+    """`a.b`, for `a.b(...)`; empty for anything but the call of a chain of names."""
+    return dotted_text(field(node, "function")) if node.type == "call" else ""
+
+
+def identifiers_in(node: Node) -> set[str]:
+    return {text(identifier) for identifier in descendants(node, "identifier")}
+
+
+def tokens_of(node: Node) -> list[str]:
+    """Its text without layout and comments, so that two expressions can be compared."""
+    if node.type == "string" or not node.child_count:
+        return [text(node)]
+    return [token for child in node.children if not child.is_extra for token in tokens_of(child)]
 
 
 def field(node: Node, name: str) -> Node:
@@ -86,18 +106,10 @@ def children(node: Node) -> list[Node]:
 
 
 def ancestors(node: Node) -> list[Node]:
-    """The node and its ancestors, innermost first. The list is shared: don't change it."""
-    if known := _LINEAGES.get(node):
-        return known
-    if len(_LINEAGES) > 300:
-        _LINEAGES.clear()
+    """The node itself, and then each node around it."""
     nodes = [node]
     while (parent := nodes[-1].parent) is not None:
-        if known := _LINEAGES.get(parent):
-            nodes += known
-            break
         nodes.append(parent)
-    _LINEAGES[node] = nodes
     return nodes
 
 
@@ -117,7 +129,7 @@ def contains(outer: Node, inner: Node) -> bool:
 
 def unwrapped(node: Node) -> Node:
     """The expression inside any parentheses."""
-    while node.type == "parenthesized_expression":
+    while node.type in _SUPERFLUOUS:
         node = children(node)[0]
     return node
 
@@ -129,6 +141,23 @@ def outer(node: Node) -> tuple[Node, Node]:
         node, parent = parent, parent.parent
     assert parent is not None
     return node, parent
+
+
+def member_of(node: Node) -> tuple[str, Node]:
+    """The name of the attribute that is read from an expression, if one is, and the node that holds it."""
+    node, parent = outer(node)
+    is_owner = parent.type == "attribute" and is_field(node, parent, "object")
+    return (text(field(parent, "attribute")) if is_owner else ""), parent
+
+
+def parameter_name(parameter: Node) -> str:
+    """With its stars, and without its annotation and default."""
+    return "".join(takewhile(lambda token: token not in (":", "="), tokens_of(parameter)))
+
+
+def is_docstring(string: Node) -> bool:
+    """Whether a string is a statement of its own."""
+    return string.parent is not None and string.parent.type == "expression_statement"
 
 
 def string_span(node: Node) -> tuple[int, int] | None:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from jaxup.catalog.changes import all_changes
-from jaxup.catalog.changes.behaviours import only_raises
 from jaxup.catalog.changes.kinds import Advice, Move
 from jaxup.catalog.lookup import lookup_dotted
 from jaxup.catalog.release_sets import starting_at
 from jaxup.errors import JaxupError
+from jaxup.rules.behaviour.hollow_functions import only_raises
 from tools.proofs.claims import Claim
 
 

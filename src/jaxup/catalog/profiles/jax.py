@@ -24,6 +24,18 @@ _CLOSED_JAXPR = "jax.extend.core.ClosedJaxpr"
 _TREE_DEFINITION = "jax.tree_util.PyTreeDef"
 CONFIG_OBJECTS = frozenset({CONFIG, "jax.config.config", "jax._src.config.config"})
 MAYBE_ARRAYS = frozenset({"jax.typing.ArrayLike", "jaxtyping.ArrayLike", "chex.Numeric"})
+TREE_MAPS = tuple(
+    f"jax.{name}"
+    for name in (
+        "tree.map",
+        "tree.map_with_path",
+        "tree_map",
+        "tree_multimap",
+        "tree_util.tree_map",
+        "tree_util.tree_multimap",
+        "tree_util.tree_map_with_path",
+    )
+)
 
 _ARRAY_MODULES = frozenset(
     {"jax.numpy", "jax.numpy.linalg", "jax.numpy.fft", "jax.lax", "jax.lax.linalg", "jax.random", "jax.nn"}

@@ -16,95 +16,147 @@ change that concerns a whole project is reported once, at its first place.
 
 from __future__ import annotations
 
-import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cache
-from importlib import import_module
-from types import ModuleType
-from typing import TYPE_CHECKING
 
 from jaxup import catalog
-from jaxup.catalog.changes.behaviours import BEHAVIOURS, Behaviour
+from jaxup.catalog.lookup import Name
 from jaxup.catalog.reach import Reach, releases_in
-from jaxup.rules.behaviour.screens import text_test
-from jaxup.rules.rule import Diagnostic, Rule, TextTest
+from jaxup.rules.behaviour import (
+    adabelief,
+    array_as_dtype,
+    array_protocol,
+    attention_mask_position,
+    callback_under_vmap,
+    capsules,
+    cell_carry,
+    cell_features,
+    closed_jaxprs,
+    cost_analysis,
+    cpu_device_name,
+    early_stopping,
+    empty_arrays,
+    frozen_dicts,
+    hollow_functions,
+    injected_state_fields,
+    key_as_numpy_array,
+    linear_algebra,
+    list_arguments,
+    masks,
+    mesh_axes,
+    mesh_context,
+    modules_are_pytrees,
+    nnx_containers,
+    nnx_snapshots,
+    none_in_array,
+    none_prefix,
+    primitive_names,
+    random_stream,
+    rounding_keeps_integers,
+    scalars,
+    scipy_import,
+    shape_struct_immutable,
+    spec_equality,
+    static_arguments,
+    subscripts,
+    tracer_as_static,
+    unique_inverse_shape,
+    variable_states,
+    wrapped_jit,
+)
+from jaxup.rules.behaviour.change import Behaviour
+from jaxup.rules.rule import Diagnostic, Rule
+from jaxup.semantic.model import SemanticModel
+from jaxup.semantic.uses import Use
 
-if TYPE_CHECKING:
-    from jaxup.catalog.lookup import Name
-    from jaxup.semantic.module import SemanticModel
-    from jaxup.semantic.uses import Use
+BEHAVIOURS: tuple[Behaviour, ...] = (
+    *list_arguments.CHANGES,
+    *none_in_array.CHANGES,
+    *empty_arrays.CHANGES,
+    *scalars.CHANGES,
+    *masks.CHANGES,
+    *linear_algebra.CHANGES,
+    *capsules.CHANGES,
+    *array_as_dtype.CHANGES,
+    *key_as_numpy_array.CHANGES,
+    *rounding_keeps_integers.CHANGES,
+    *unique_inverse_shape.CHANGES,
+    *random_stream.CHANGES,
+    *mesh_axes.CHANGES,
+    *mesh_context.CHANGES,
+    *spec_equality.CHANGES,
+    *none_prefix.CHANGES,
+    *primitive_names.CHANGES,
+    *cost_analysis.CHANGES,
+    *wrapped_jit.CHANGES,
+    *static_arguments.CHANGES,
+    *scipy_import.CHANGES,
+    *array_protocol.CHANGES,
+    *tracer_as_static.CHANGES,
+    *callback_under_vmap.CHANGES,
+    *shape_struct_immutable.CHANGES,
+    *hollow_functions.CHANGES,
+    *subscripts.CHANGES,
+    *closed_jaxprs.CHANGES,
+    *cpu_device_name.CHANGES,
+    *frozen_dicts.CHANGES,
+    *cell_carry.CHANGES,
+    *cell_features.CHANGES,
+    *early_stopping.CHANGES,
+    *attention_mask_position.CHANGES,
+    *nnx_containers.CHANGES,
+    *nnx_snapshots.CHANGES,
+    *variable_states.CHANGES,
+    *modules_are_pytrees.CHANGES,
+    *adabelief.CHANGES,
+    *injected_state_fields.CHANGES,
+)
 
 
 @cache
-def _detector(name: str) -> ModuleType:
-    """It has `scan(module, behaviour, target)`, or else `check(use, behaviour, target)`."""
-    return import_module(f"{__name__}.{name}")
-
-
-@cache
-def _in_force(target: Reach) -> Mapping[str, list[Behaviour]]:
-    """The changes that the target reaches, by the function that they watch; under "", those that search."""
+def _reached_by(target: Reach) -> list[Behaviour]:
     libraries = {library.name: library for library in catalog.libraries()}
-    found: dict[str, list[Behaviour]] = {"": []}
-    for behaviour in BEHAVIOURS:
-        library = libraries.get(behaviour.library)
-        start = behaviour.warns or behaviour.first
-        if behaviour.detector and library and library.since(start) & releases_in(target, library):
-            for name in behaviour.names or ("",):
-                found.setdefault(name, []).append(behaviour)
-    return found
-
-
-def _watch(name: Name, first_written: int, target: Reach) -> TextTest | None:
-    behaviours = () if name.rest else _in_force(target).get(name.symbol, ())
-    if not behaviours:
-        return None
-    tests = [text_test(name.symbol, each) for each in behaviours]
-
-    def may_be_affected(code: bytes, end: int) -> bool:
-        if code[end : end + 1] in b"\r\n":  # It may get another name here.
-            return b" = " in code[code.rfind(b"\n", 0, end) + 1 : end]
-        return tests[0](code, end) or (len(tests) > 1 and any(test(code, end) for test in tests[1:]))
-
-    return may_be_affected
-
-
-def _check(use: Use, target: Reach) -> Iterator[Diagnostic]:
-    if use.form == "expression" and use.certain and use.place == use.node and not use.name.rest:
-        for behaviour in _in_force(target).get(use.name.symbol, ()):
-            if text_test(use.name.symbol, behaviour)(use.module.code, use.node.end_byte):
-                yield from _detector(behaviour.detector).check(use, behaviour, use.reference.reach & target)
-
-
-@cache
-def _members_pattern() -> re.Pattern[bytes]:
-    """One search finds all the words that start with a dot."""
-    words = sorted({word[1:] for each in BEHAVIOURS for word in each.words if word.startswith(b".")})
-    return re.compile(rb"\.(?:%b)" % b"|".join(map(re.escape, words)))
-
-
-@cache
-def _searches(target: Reach, packages: frozenset[str]) -> list[tuple[Behaviour, list[bytes], list[bytes]]]:
-    """The changes to search for in a file that uses these packages, each with its members and other words."""
     return [
-        (each, members, [word for word in each.words if word not in members])
-        for each in _in_force(target)[""]
-        if not each.words or (packages and each.symbol.startswith(("jax", *packages)))
-        for members in [[word for word in each.words if word.startswith(b".")]]
+        behaviour
+        for behaviour in BEHAVIOURS
+        if (library := libraries.get(behaviour.library))
+        and library.since(behaviour.warns or behaviour.first) & releases_in(target, library)
     ]
 
 
-def _scan(module: SemanticModel, target: Reach) -> Iterator[Diagnostic]:
-    references = [*(each[0] for each in module.imported.libraries.values()), *module.implied.values()]
-    packages = frozenset([reference.module.partition(".")[0] for reference in references])
-    present = set(_members_pattern().findall(module.code)) if packages else set()
-    for behaviour, members, words in _searches(target, packages):
-        if (
-            not behaviour.words
-            or not present.isdisjoint(members)
-            or any(map(module.code.__contains__, words))
-        ):
-            yield from _detector(behaviour.detector).scan(module, behaviour, target)
+@cache
+def _by_name(target: Reach) -> Mapping[str, list[Behaviour]]:
+    by_name = defaultdict(list)
+    for behaviour in _reached_by(target):
+        for name in behaviour.names:
+            by_name[name].append(behaviour)
+    return dict(by_name)
 
 
-RULE = Rule("behaviour", __doc__, _watch, _check, _scan)
+def _is_watched(name: Name, first_written: int, target: Reach) -> bool:
+    return not name.rest and name.symbol in _by_name(target)
+
+
+def _check_use(use: Use, target: Reach) -> Iterator[Diagnostic]:
+    if use.form == "expression" and use.certain and use.place == use.node and not use.name.rest:
+        for behaviour in _by_name(target).get(use.name.symbol, ()):
+            if behaviour.check_use:
+                yield from behaviour.check_use(use, behaviour, use.reference.reach & target)
+
+
+def _check_module(module: SemanticModel, target: Reach) -> Iterator[Diagnostic]:
+    used = {library.name for library in module.libraries}
+    for behaviour in _reached_by(target):
+        if behaviour.check_module and (behaviour.in_every_file or behaviour.library in used):
+            yield from behaviour.check_module(module, behaviour, target)
+
+
+RULE = Rule(
+    "behaviour",
+    __doc__,
+    _is_watched,
+    _check_use,
+    check_module=_check_module,
+    supersedes=("deprecated", "removed", "signature"),
+)

@@ -7,35 +7,40 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from jaxup.catalog import classes
-from jaxup.catalog.changes.behaviours import Behaviour
 from jaxup.catalog.parameters import parameters
 from jaxup.catalog.reach import Reach
 from jaxup.fixes.expressions import ANY_ORDER, ATOM, precedence, source_of
 from jaxup.fixes.plan import Remedy
-from jaxup.rules.behaviour.sites import Site, matches, method_call
+from jaxup.rules.behaviour.change import Behaviour
+from jaxup.rules.behaviour.sites import Site
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.calls import argument_at, bind
-from jaxup.semantic.module import SemanticModel
+from jaxup.semantic.inference import is_instance
+from jaxup.semantic.model import SemanticModel
 from jaxup.semantic.side_effects import order_matters
 from jaxup.source.document import Edit
-from jaxup.source.syntax import arguments, children, field, text
+from jaxup.source.syntax import (
+    arguments,
+    children,
+    field,
+    text,
+)
 
 _CELLS = tuple(f"flax.linen.{name}Cell" for name in ("LSTM", "OptimizedLSTM", "GRU", "ConvLSTM"))
 
 
-def scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
-    for dot in matches(module, rb"\.initialize_carry\("):
-        found = method_call(module, dot.start())
-        cell = found and module.resolver.dotted(found[0])
-        if found is None or cell not in _CELLS:
+def _scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
+    for owner, call in module.tree.method_calls("initialize_carry"):
+        cell = module.qualified_name(owner)
+        if cell not in _CELLS:
             continue
-        given = arguments(found[1])
+        given = arguments(call)
         passes_cell = given and (
-            text(given[0]) == "self" or module.inference.surely(given[0], classes.LINEN_MODULE)
+            text(given[0]) == "self" or is_instance(module, given[0], classes.LINEN_MODULE)
         )
-        if not passes_cell and (site := Site(module, field(found[1], "function"), behaviour, target)):
+        if not passes_cell and (site := Site(module, field(call, "function"), behaviour, target)):
             is_flat = cell != "flax.linen.ConvLSTMCell"
-            remedy = site.needs_floor() or _on_a_cell(module, *found, site) if is_flat else None
+            remedy = site.needs_floor() or _on_a_cell(module, owner, call, site) if is_flat else None
             yield site.problem(remedy, symbol=f"{cell}.initialize_carry")
 
 
@@ -62,3 +67,18 @@ def _on_a_cell(module: SemanticModel, cell: Node, call: Node, site: Site) -> Rem
         Edit(children(passed)[0].start_byte, children(passed)[-1].end_byte, f"{source_of(key)}, {shape}"),
     )
     return site.plan("call it on a cell of that size", *edits, assumes=assumes)
+
+
+CHANGES = (
+    Behaviour(
+        "carry-from-class",
+        "flax.linen.LSTMCell.initialize_carry",
+        "0.7.0",
+        "`initialize_carry` is a method of a cell, not of its class",
+        "write `Cell(size, parent=None).initialize_carry(key, (*batch, features))`",
+        "key, batch = jax.random.PRNGKey(0), (4, 1)\nresult = (nn.LSTMCell.initialize_carry(key, (), 2),"
+        " nn.GRUCell.initialize_carry(key, batch, size=3, init_fn=nn.initializers.ones))",
+        errors=(r"The RNNCellBase API has changed", r"(?s)initialize_carry.*'int' object is not subscr"),
+        check_module=_scan,
+    ),
+)

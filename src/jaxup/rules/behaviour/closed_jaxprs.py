@@ -6,22 +6,30 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from jaxup.catalog.changes.behaviours import Behaviour
 from jaxup.catalog.reach import Reach
+from jaxup.rules.behaviour.change import Behaviour
 from jaxup.rules.behaviour.sites import Site, around
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.uses import Use
-from jaxup.source.syntax import arguments, children, field, is_field, text
+from jaxup.source.syntax import (
+    arguments,
+    children,
+    dotted_text,
+    field,
+    is_field,
+    text,
+    tokens_of,
+)
 
 
-def check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
+def _check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
     if len(use.ancestors) < 4:
         return
     test, branch = use.ancestors[2:4]
     if (
         test.type != "call"
         or not is_field(test, branch, "condition")
-        or use.module.resolver.dotted(field(test, "function")) != "builtins.isinstance"
+        or use.module.qualified_name(field(test, "function")) != "builtins.isinstance"
     ):
         return
     value = arguments(test)[0]
@@ -43,13 +51,30 @@ def _repeats(branch: Node, variable: str, around_it: list[Node]) -> bool:
     if len(statements) != 1:
         return False
     if branch.type == "while_statement":
-        return text(statements[0]) == f"{variable} = {variable}.jaxpr"
+        return tokens_of(statements[0]) == [variable, "=", variable, ".", "jaxpr"]
     function = next((node for node in around_it if node.type == "function_definition"), None)
     call = next(iter(children(statements[0])), None)
     if function is None or call is None or call.type != "call":
         return False
-    header = [text(each).partition(":")[0] for each in children(field(function, "parameters"))]
+    header = [tokens_of(each)[0] for each in children(field(function, "parameters"))]
     return text(field(call, "function")) == text(field(function, "name")) and any(
-        (parameter, text(given)) == (variable, f"{variable}.jaxpr")
+        (parameter, dotted_text(given)) == (variable, f"{variable}.jaxpr")
         for parameter, given in zip(header, arguments(call), strict=False)
     )
+
+
+CHANGES = (
+    Behaviour(
+        "closed-jaxpr-is-jaxpr",
+        "jax.extend.core.ClosedJaxpr",
+        "0.11.0",
+        "every `Jaxpr` is a `ClosedJaxpr` and its own `.jaxpr`, so unwrapping it again and again never ends",
+        "also test `x.jaxpr is not x`",
+        "from jax.extend import core\ndef size(jaxpr):\n    if isinstance(jaxpr, core.ClosedJaxpr):\n"
+        "        return size(jaxpr.jaxpr)\n    return len(jaxpr.eqns)\n"
+        "result = size(jax.make_jaxpr(jnp.sin)(1.0))",
+        errors=(r"(?s)\.jaxpr\b.*RecursionError",),
+        check_use=_check,
+        names=("jax.extend.core.ClosedJaxpr", "jax._src.core.ClosedJaxpr"),
+    ),
+)

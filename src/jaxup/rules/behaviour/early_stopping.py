@@ -5,22 +5,34 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from jaxup.catalog import classes
-from jaxup.catalog.changes.behaviours import Behaviour
 from jaxup.catalog.reach import Reach
-from jaxup.rules.behaviour.sites import Site, is_unpacked, matches, method_call
+from jaxup.rules.behaviour.change import Behaviour
+from jaxup.rules.behaviour.sites import Site, is_unpacked
 from jaxup.rules.rule import Diagnostic
-from jaxup.semantic.module import SemanticModel
+from jaxup.semantic.inference import infer
+from jaxup.semantic.model import SemanticModel
 
 
-def scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
-    for dot in matches(module, rb"\.update\("):
-        found = method_call(module, dot.start())
-        owner = module.inference.of(found[0]) if found and is_unpacked(found[1]) else None
+def _scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
+    for receiver, call in module.tree.method_calls("update"):
+        owner = infer(module, receiver) if is_unpacked(call) else None
         # The second name is usually the object itself, which leaves its class a guess.
-        if (
-            found
-            and owner
-            and owner.cls == classes.EARLY_STOPPING
-            and (site := Site(module, found[1], behaviour, target))
-        ):
+        if owner and owner.cls == classes.EARLY_STOPPING and (site := Site(module, call, behaviour, target)):
             yield site.problem()
+
+
+CHANGES = (
+    Behaviour(
+        "early-stopping-result",
+        "flax.training.early_stopping.EarlyStopping.update",
+        "0.7.5",
+        "`EarlyStopping.update` returns only the new state",
+        "read `has_improved` from that state",
+        "from flax.training.early_stopping import EarlyStopping\n"
+        "improved, state = EarlyStopping().update(1.0)\nresult = improved",
+        "from flax.training.early_stopping import EarlyStopping\n"
+        "result = EarlyStopping().update(1.0).has_improved",
+        errors=(r"cannot unpack non-iterable EarlyStopping object",),
+        check_module=_scan,
+    ),
+)

@@ -2,23 +2,30 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from jaxup.catalog.changes.behaviours import Behaviour
 from jaxup.catalog.reach import Reach
 from jaxup.fixes.importer import spell
 from jaxup.fixes.plan import Declined
+from jaxup.rules.behaviour.change import Behaviour, under
 from jaxup.rules.behaviour.sites import Site, predates
 from jaxup.rules.rule import Diagnostic
-from jaxup.semantic import hints
-from jaxup.semantic.flow import reads_of_result
-from jaxup.semantic.module import SemanticModel
+from jaxup.semantic.dataflow import reads_of_result
+from jaxup.semantic.model import SemanticModel
 from jaxup.semantic.uses import Use
 from jaxup.source.document import Edit
-from jaxup.source.syntax import ancestors, call_taking, children, field, outer, text
+from jaxup.source.syntax import (
+    ancestors,
+    call_taking,
+    children,
+    descendants,
+    field,
+    member_of,
+    outer,
+    text,
+)
 
 _ACCUMULATES = frozenset({"add", "subtract", "multiply", "mul", "divide", "power", "min", "max", "get"})
 _READS = frozenset({"sum", "mean", "max", "min", "any", "all", "tolist", "item", "cumsum"})
@@ -26,36 +33,36 @@ _METADATA = ("shape", "dtype", "ndim", "size")
 _LOOPS = ("for_statement", "while_statement", "for_in_clause")
 
 
-def _is_without_elements(code: bytes, end: int) -> bool:
-    return bool(re.search(rb"(?<![\w.])(?<!\w\[)0\b", hints.call_text(code, end)))
-
-
-def _member_after(node: Node) -> tuple[str, Node]:
-    parent = outer(node)[1]
-    return (text(field(parent, "attribute")) if parent.type == "attribute" else ""), parent
+def _is_without_elements(call: Node) -> bool:
+    return any(
+        text(each) == "0" and outer(each)[1].type != "subscript" for each in descendants(call, "integer")
+    )
 
 
 def _is_read(module: SemanticModel, node: Node) -> bool | None:
     """None if one fixed part of it is set, which may leave others to be read."""
-    name, parent = _member_after(node)
+    name, parent = member_of(node)
     if name == "at" and parent.parent is not None and parent.parent.type == "subscript":
-        method, index = _member_after(parent.parent)[0], children(parent.parent)[1]
+        method, index = member_of(parent.parent)[0], children(parent.parent)[1]
         is_fixed = index.type == "integer" and not any(each.type in _LOOPS for each in ancestors(node))
         return None if method == "set" and is_fixed else method in _ACCUMULATES
     if taking := call_taking(node):
-        function = module.resolver.dotted(field(taking[0], "function")) or ""
+        function = module.qualified_name(field(taking[0], "function")) or ""
         return function.startswith("jax.numpy.") and function.rpartition(".")[2] in _READS
-    is_compared = parent.type == "comparison_operator" and " is " not in text(parent)
+    is_compared = parent.type == "comparison_operator" and field(parent, "operators").type not in (
+        "is",
+        "is not",
+    )
     return name in _READS or is_compared or parent.type in ("binary_operator", "augmented_assignment")
 
 
-def check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
+def _check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
     module = use.module
-    if use.call is None or _is_without_elements(module.code, use.node.end_byte):
+    if use.call is None or _is_without_elements(use.call):
         return
     if not (site := Site(module, use.node, behaviour, target)):
         return
-    reads = (read for read in reads_of_result(module, use.call) if _member_after(read)[0] not in _METADATA)
+    reads = (read for read in reads_of_result(module, use.call) if member_of(read)[0] not in _METADATA)
     first = next(reads, None)
     is_read = first is not None and _is_read(module, first)
     if is_read or (is_read is None and predates(module, behaviour, target) is not False):
@@ -64,3 +71,19 @@ def check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]
         if not isinstance(spelling, Declined):
             remedy = site.plan(f"use `{zeros}`", Edit(*use.span, spelling.text), additions=spelling.additions)
         yield site.problem(remedy, certain=bool(is_read), symbol=use.name.symbol)
+
+
+CHANGES = (
+    Behaviour(
+        "empty-not-zeroed",
+        "jax.numpy.empty",
+        "0.11.0",
+        "an array from `empty` or `empty_like` is no longer filled with zeros",
+        "use `zeros` or `zeros_like`",
+        # What the memory holds is chance, so the example looks for the step that fills it.
+        "def count():\n    return jnp.empty(3).at[0].add(1.0)\n"
+        "result = 'empty' in str(jax.make_jaxpr(count)())",
+        check_use=_check,
+        names=under("jax.numpy", "empty empty_like"),
+    ),
+)

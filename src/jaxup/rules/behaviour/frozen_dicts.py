@@ -2,51 +2,54 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
 
 from jaxup.catalog import classes
-from jaxup.catalog.changes.behaviours import Behaviour
 from jaxup.catalog.reach import Reach
 from jaxup.fixes.placing import spell_at
 from jaxup.fixes.plan import Declined, Remedy, not_fixed
-from jaxup.rules.behaviour.sites import Site, around, is_unpacked, method_call
+from jaxup.rules.behaviour.change import Behaviour
+from jaxup.rules.behaviour.sites import Site, around, is_unpacked
 from jaxup.rules.rule import Diagnostic
-from jaxup.semantic import hints
-from jaxup.semantic.inference import is_jit
-from jaxup.semantic.module import SemanticModel
-from jaxup.semantic.shapes import value_of
+from jaxup.semantic.dataflow import value_of
+from jaxup.semantic.inference import infer, is_jit
+from jaxup.semantic.model import SemanticModel
 from jaxup.source.document import Edit
-from jaxup.source.lexical import line_end, line_start
-from jaxup.source.syntax import arguments, field, text
+from jaxup.source.syntax import (
+    arguments,
+    field,
+    last_word,
+    string_value,
+    text,
+)
 
 _COPY_TAKES_BOTH = "0.7.0"
-_METHOD = rb"\.(?:pop\(|unfreeze\(\)|copy\((?!\)))"
 
 
-def scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
-    code = module.code
-    for dot in re.finditer(_METHOD, code):
-        start = dot.start()
-        line = code[line_start(code, start) : line_end(code, start)]
-        pops = dot[0].startswith(b".pop")
-        if pops and not re.match(rb"\s*\(?[\w.]+, *[\w.]+\)? *=", line):
-            continue
-        is_of_params = pops and bool(re.search(rb"""pop\(["']params""", line))
-        if not is_of_params and not any(
-            b"init" in each for each in hints.origins(code, line.partition(b"= ")[2] or line, start)
-        ):
-            continue
-        found = method_call(module, start)
-        if found is None or (pops and not is_unpacked(found[1])):
-            continue
-        owner, call = found
+def _scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
+    for owner, call in _frozen_dict_calls(module):
         certain = _is_from_init(module, owner)
-        is_likely = is_of_params and module.inference.of(owner) is None and b"reeze" not in code
+        is_likely = last_word(field(call, "function")) == "pop" and _pops_params(module, owner, call)
         if (certain or is_likely) and (site := Site(module, field(call, "function"), behaviour, target)):
             yield site.problem(_remedy(module, site, owner, call, target), certain=certain)
+
+
+def _frozen_dict_calls(module: SemanticModel) -> Iterator[tuple[Node, Node]]:
+    """The calls that a plain dict doesn't take, or answers otherwise."""
+    calls = module.tree.method_calls
+    yield from ((owner, call) for owner, call in calls("pop") if is_unpacked(call))
+    yield from ((owner, call) for owner, call in calls("unfreeze") if not arguments(call))
+    yield from ((owner, call) for owner, call in calls("copy") if arguments(call))
+
+
+def _pops_params(module: SemanticModel, owner: Node, call: Node) -> bool:
+    """In a file that freezes nothing itself."""
+    is_of_params = list(map(string_value, arguments(call)[:1])) == ["params"]
+    return (
+        is_of_params and infer(module, owner) is None and not module.tree.has_identifier("freeze", "unfreeze")
+    )
 
 
 def _is_from_init(module: SemanticModel, node: Node) -> bool:
@@ -61,7 +64,7 @@ def _is_from_init(module: SemanticModel, node: Node) -> bool:
     if method.type != "attribute" or text(field(method, "attribute")) != "init":
         return False
     # An optimizer's `init` takes one argument, and no other `init` returns something with these methods.
-    owner = module.inference.of(field(method, "object"))
+    owner = infer(module, field(method, "object"))
     return owner.cls == classes.LINEN_MODULE if owner and owner.cls else len(arguments(node)) > 1
 
 
@@ -80,3 +83,19 @@ def _remedy(module: SemanticModel, site: Site, owner: Node, call: Node, target: 
     return site.plan(
         f"use `{function}`, which takes both", *edits, assumes=assumes, additions=spelling.additions
     )
+
+
+CHANGES = (
+    Behaviour(
+        "variables-are-dicts",
+        "flax.linen.Module.init",
+        "0.7.1",
+        "a module's variables are a plain dict, not a `FrozenDict`",
+        "use `flax.core.pop`, `flax.core.copy` and `flax.core.unfreeze`, which take both",
+        "variables = nn.Dense(1).init(jax.random.PRNGKey(0), jnp.ones(2))\n"
+        "names = sorted(variables.unfreeze()), sorted(variables.copy({'cache': {}}))\n"
+        "rest, params = variables.pop('params')\nresult = names, sorted(rest), sorted(params)",
+        errors=(r"'dict' object has no attribute 'unfreeze'",),
+        check_module=_scan,
+    ),
+)

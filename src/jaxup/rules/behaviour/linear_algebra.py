@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from jaxup.catalog.changes.behaviours import Behaviour
 from jaxup.catalog.reach import Reach
+from jaxup.rules.behaviour.change import Behaviour
 from jaxup.rules.behaviour.sites import Site, around, followed_by, predates
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.shapes import shape_of
 from jaxup.semantic.uses import Use
-from jaxup.source.syntax import arguments
+from jaxup.source.syntax import (
+    arguments,
+)
 
 
-def check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
+def _check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
     module, call = use.module, use.call
     given = arguments(call) if call else []
     if call is None or len(given) != 2:
@@ -34,3 +36,33 @@ def check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]
         )
         if is_old is not False:
             yield site.problem(remedy, certain=bool(is_old))
+
+
+CHANGES = (
+    Behaviour(
+        "batched-solve",
+        "jax.numpy.linalg.solve",
+        "0.5.0",
+        "a batch of right-hand sides is taken for one matrix",
+        "write `solve(a, b[..., None])[..., 0]`",
+        "result = jnp.linalg.solve(jnp.stack([jnp.eye(2)] * 3), jnp.ones((3, 2)))",
+        warns="0.4.25",
+        errors=(r"Invalid shapes for solve",),
+        check_use=_check,
+        names=("jax.numpy.linalg.solve",),
+    ),
+    Behaviour(
+        "cross-in-a-plane",
+        "jax.numpy.cross",
+        "0.12.0",
+        "vectors of length 2 have no cross product",
+        "write `a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0]`",
+        "result = jnp.cross(jnp.array([1.0, 2.0]), jnp.array([3.0, 5.0]))",
+        "a, b = jnp.array([1.0, 2.0]), jnp.array([3.0, 5.0])\n"
+        "result = a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0]",
+        warns="0.11.0",
+        errors=(r"Dimension must be 3 for cross product",),
+        check_use=_check,
+        names=("jax.numpy.cross",),
+    ),
+)

@@ -2,37 +2,36 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
 
 from jaxup.catalog import classes
-from jaxup.catalog.changes.behaviours import Behaviour
-from jaxup.catalog.changes.behaviours.arrays import REDUCTIONS
 from jaxup.catalog.reach import Reach
+from jaxup.rules.behaviour.change import Behaviour, under
 from jaxup.rules.behaviour.sites import Site, followed_by
 from jaxup.rules.rule import Diagnostic
-from jaxup.semantic import hints
-from jaxup.semantic.module import SemanticModel
+from jaxup.semantic.inference import is_instance
+from jaxup.semantic.model import SemanticModel
 from jaxup.semantic.shapes import holds_numbers
-from jaxup.source.syntax import ancestors, field, text
+from jaxup.source.syntax import (
+    ancestors,
+    field,
+    is_field,
+    outer,
+    text,
+)
 
-_SOURCE = re.compile(rb"astype\((?!bool)|array\(|ones\(|zeros\(|where\(")
+REDUCTIONS = under(
+    "jax.numpy",
+    "all amax amin any max mean min nanmax nanmean nanmin nanprod nanstd nansum nanvar prod std sum var",
+)
 
 
-def scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
-    code = module.code
-    for keyword in re.finditer(rb"where=", code):
-        mask_text = hints.rest_of_expression(code, keyword.end())
-        if not any(map(_SOURCE.search, hints.origins(code, mask_text, keyword.start(), 1))):
-            continue
-        argument = module.outline.node_at(keyword.start()).parent
-        if (
-            argument is None
-            or argument.type != "keyword_argument"
-            or text(field(argument, "name")) != "where"
-        ):
+def _scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
+    for keyword in module.tree.identifiers("where"):
+        argument = outer(keyword)[1]
+        if argument.type != "keyword_argument" or not is_field(keyword, argument, "name"):
             continue
         call, mask = ancestors(argument)[2], field(argument, "value")
         symbol = _reduction(module, field(call, "function")) if call.type == "call" else None
@@ -47,6 +46,21 @@ def scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterator
 
 
 def _reduction(module: SemanticModel, function: Node) -> str | None:
-    if function.type == "attribute" and module.inference.surely(field(function, "object"), classes.ARRAY):
+    if function.type == "attribute" and is_instance(module, field(function, "object"), classes.ARRAY):
         return f"jax.numpy.{text(field(function, 'attribute'))}"
-    return module.resolver.dotted(function)
+    return module.qualified_name(function)
+
+
+CHANGES = (
+    Behaviour(
+        "mask-not-boolean",
+        "jax.numpy.sum",
+        "0.8.0",
+        "a `where` mask that isn't boolean is rejected",
+        "convert it with `.astype(bool)`",
+        "result = jnp.mean(jnp.arange(3.0), where=jnp.array([1, 1, 0]))",
+        warns="0.4.36",
+        errors=(r"where must be None or a boolean array",),
+        check_module=_scan,
+    ),
+)

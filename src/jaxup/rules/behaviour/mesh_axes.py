@@ -2,32 +2,34 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from jaxup.catalog.changes.behaviours import Behaviour
 from jaxup.catalog.parameters import parameters
 from jaxup.catalog.reach import Reach
 from jaxup.fixes.argument_editor import ArgumentEditor
 from jaxup.fixes.expressions import source_of
 from jaxup.fixes.placing import spell_at
 from jaxup.fixes.plan import Declined, Remedy, not_fixed
+from jaxup.rules.behaviour.change import Behaviour
 from jaxup.rules.behaviour.sites import Site, predates
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.calls import bind, read_call
-from jaxup.semantic.module import SemanticModel
+from jaxup.semantic.model import SemanticModel
 from jaxup.semantic.side_effects import has_effects
 from jaxup.semantic.uses import Use
-from jaxup.source.syntax import children, text
+from jaxup.source.syntax import (
+    children,
+    tokens_of,
+)
 
-_MADE_FOR_EXPLICIT = rb"out_sharding *=|\breshard\(|\bauto_axes\b|\bExplicit\b"
+_MADE_FOR_EXPLICIT = ("out_sharding", "reshard", "auto_axes", "Explicit")
 
 
-def check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
+def _check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
     module = use.module
-    if use.call is None or re.search(_MADE_FOR_EXPLICIT, module.code):
+    if use.call is None or module.tree.has_identifier(*_MADE_FOR_EXPLICIT):
         return
     call = read_call(module, use.call)
     bound = bind(call.arguments, parameters("axis_shapes,axis_names,axis_types=,**options"))
@@ -37,7 +39,10 @@ def check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]
         or not (site := Site(module, use.node, behaviour, target))
     ):
         return
-    is_old, constrains = predates(module, behaviour, target), b"with_sharding_constraint(" in module.code
+    is_old, constrains = (
+        predates(module, behaviour, target),
+        module.tree.has_identifier("with_sharding_constraint"),
+    )
     if is_old is False and not constrains:
         return
     spelling = spell_at("jax.sharding.AxisType.Auto", module, use.node, target)
@@ -56,7 +61,25 @@ def check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]
 
 def _number_of_axes(module: SemanticModel, given: list[Node]) -> str | None:
     for node in given:
-        if node.type in ("tuple", "list") and "*" not in text(node):
+        if node.type in ("tuple", "list") and "*" not in tokens_of(node):
             return str(len(children(node)))
     # The names may be one string, so the sizes are counted.
     return f"len({source_of(given[0])})" if given and not has_effects(module, given[0]) else None
+
+
+CHANGES = (
+    Behaviour(
+        "mesh-axes-explicit",
+        "jax.make_mesh",
+        "0.9.0",
+        "the axes of a mesh from `jax.make_mesh` are `Explicit` by default, not `Auto`",
+        "pass `axis_types` with `jax.sharding.AxisType.Auto` for each axis",
+        "mesh = jax.make_mesh((1,), ('x',))\n"
+        "rows = jax.sharding.NamedSharding(mesh, jax.sharding.PartitionSpec('x'))\n"
+        "result = jax.jit(lambda x: jax.lax.with_sharding_constraint(x, rows))(jnp.arange(2))",
+        warns="0.8.1",
+        errors=(r"can only refer to Auto axes of the mesh",),
+        check_use=_check,
+        names=("jax.make_mesh",),
+    ),
+)

@@ -2,41 +2,55 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from jaxup.catalog import classes
-from jaxup.catalog.changes.behaviours import Behaviour
 from jaxup.catalog.reach import Reach
+from jaxup.rules.behaviour.change import Behaviour
 from jaxup.rules.behaviour.sites import Site
 from jaxup.rules.rule import Diagnostic
-from jaxup.semantic.module import SemanticModel
-from jaxup.source.lexical import line_start
-from jaxup.source.syntax import children, field, text
+from jaxup.semantic.dataflow import interface_name
+from jaxup.semantic.inference import infer
+from jaxup.semantic.model import SemanticModel
+from jaxup.source.syntax import (
+    children,
+    field,
+    unwrapped,
+)
 
-_WITH_MESH = rb"with [^\n]*[mM]esh"
-_READS_OLD_CONTEXT = b"thread_resources"
 
-
-def scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
-    for keyword in re.finditer(_WITH_MESH, module.code):
-        is_statement = not module.code[line_start(module.code, keyword.start()) : keyword.start()].strip()
-        if not is_statement or re.search(rb"(?:set|use|abstract)_mesh", keyword[0]):
-            continue
-        statement = module.outline.node_at(keyword.start()).parent
-        if statement is None or statement.type != "with_statement":
-            continue
+def _scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
+    for statement in module.tree.constructs("with"):
         for item in children(children(statement)[0]):
-            value = field(item, "value")
+            value = unwrapped(field(item, "value"))
             mesh = children(value)[0] if value.type == "as_pattern" else value
-            found = module.inference.of(mesh)
+            found = infer(module, mesh)
             is_certain = bool(found and found.certain and found.cls == classes.MESH)
-            is_likely = found.cls == classes.MESH if found else text(mesh).endswith("mesh")
+            is_likely = found.cls == classes.MESH if found else interface_name(module, mesh).endswith("mesh")
             if is_likely and (site := Site(module, mesh, behaviour, target)):
                 if not is_certain:
                     yield site.problem(certain=False)._replace(topic=behaviour.name)
-                elif mesh != value or _READS_OLD_CONTEXT in module.code:
+                elif mesh != value or module.tree.has_identifier("thread_resources"):
                     yield site.problem()
                 else:
                     assumes = "this runs outside `jit`, and nothing in the block reads `thread_resources`"
                     yield site.problem(site.wrap(mesh, "jax.set_mesh", assumes=assumes))
+
+
+_MESH = "mesh = jax.sharding.Mesh(jax.devices()[:1], ('x',))\n"
+
+CHANGES = (
+    Behaviour(
+        "mesh-as-context",
+        "jax.sharding.Mesh",
+        "",
+        "`with mesh:` is deprecated",
+        "use `with jax.set_mesh(mesh):`",
+        _MESH + "with mesh:\n    result = jax.jit(\n"
+        "        lambda x: jax.lax.with_sharding_constraint(x, jax.sharding.PartitionSpec('x'))\n"
+        "    )(jnp.arange(2))",
+        warns="0.10.1",
+        warning="`with mesh:`",
+        check_module=_scan,
+    ),
+)

@@ -2,22 +2,33 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
 
 from jaxup.catalog import classes
-from jaxup.catalog.changes.behaviours import Behaviour
 from jaxup.catalog.reach import Reach
-from jaxup.rules.behaviour.sites import Site, matches
+from jaxup.rules.behaviour.change import Behaviour
+from jaxup.rules.behaviour.sites import Site
 from jaxup.rules.rule import Diagnostic
+from jaxup.semantic.annotations import instance_of
 from jaxup.semantic.bindings import FUNCTIONS
-from jaxup.semantic.module import SemanticModel
-from jaxup.semantic.shapes import value_of
-from jaxup.source.syntax import ancestors, arguments, children, descendants, field, text
+from jaxup.semantic.dataflow import value_of
+from jaxup.semantic.inference import is_instance
+from jaxup.semantic.model import SemanticModel
+from jaxup.source.syntax import (
+    ancestors,
+    arguments,
+    callee_text,
+    children,
+    descendants,
+    dotted_text,
+    field,
+    identifiers_in,
+    last_word,
+    tokens_of,
+)
 
-_ASSIGNED = rb"self\.(\w+)(?: *:[^=\n]+)? *= *(?:[\[{(]|(?:list|dict|tuple)\(|\w+ *[\r\n])"
 _DISPLAYS = (
     "list",
     "tuple",
@@ -29,17 +40,8 @@ _DISPLAYS = (
 _DATA = (classes.NNX_MODULE, classes.VARIABLE, classes.ARRAY)
 
 
-def scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
-    for match in matches(module, _ASSIGNED):
-        owner = module.outline.node_at(match.start())
-        assignment = ancestors(owner)[2] if owner.type == "identifier" else owner
-        instance = module.inference.of(owner) if assignment.type == "assignment" else None
-        if instance is None or instance.cls != classes.NNX_MODULE or instance.own is None:
-            continue
-        source = module.code[slice(*module.scopes.extent(instance.own[1]))]
-        if re.search(rb"pytree *= *False|\b%b *:.*\b(?:Data\[|data\()" % match[1], source):
-            continue
-        value = field(assignment, "right")
+def _scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
+    for assignment, value in _attributes_of_modules(module):
         display = value_of(module, value)
         if not _is_container(display):
             continue
@@ -49,8 +51,31 @@ def scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterator
             yield site.problem(site.wrap(value, "flax.nnx.data"))
 
 
+def _attributes_of_modules(module: SemanticModel) -> Iterator[tuple[Node, Node]]:
+    """Each `self.name = value` in an NNX module that is a pytree, unless the name is declared as data."""
+    for cls in module.tree.constructs("class"):
+        bases = cls.child_by_field_name("superclasses")
+        if bases is None or instance_of(module, cls).cls != classes.NNX_MODULE:
+            continue
+        if ["pytree", "=", "False"] in map(tokens_of, children(bases)):
+            continue
+        assignments = list(descendants(cls, "assignment"))
+        declared = {last_word(field(each, "left")) for each in assignments if _declares_data(each)}
+        for assignment in assignments:
+            owner, _, name = dotted_text(field(assignment, "left")).rpartition(".")
+            value = assignment.child_by_field_name("right")
+            if value and owner == "self" and name not in declared:
+                yield assignment, value
+
+
+def _declares_data(assignment: Node) -> bool:
+    return assignment.child_by_field_name("type") is not None and bool(
+        identifiers_in(assignment) & {"Data", "data"}
+    )
+
+
 def _is_container(node: Node) -> bool:
-    return node.type in _DISPLAYS or text(node).startswith(("list(", "dict(", "tuple("))
+    return node.type in _DISPLAYS or callee_text(node) in ("list", "dict", "tuple")
 
 
 def _has_data(module: SemanticModel, node: Node) -> bool:
@@ -62,20 +87,38 @@ def _has_data(module: SemanticModel, node: Node) -> bool:
         return any(
             _has_data(module, item) for item in (arguments(node) if node.type == "call" else children(node))
         )
-    return module.inference.surely(node, *_DATA)
+    return is_instance(module, node, *_DATA)
 
 
 def _is_filled_with_data(module: SemanticModel, container: Node) -> bool:
     function = next((each for each in ancestors(container) if each.type in FUNCTIONS), container)
-    name = text(container)
+    name = dotted_text(container)
     for node in descendants(function, "call", "assignment", "augmented_assignment"):
         if node.type == "call":
-            adds = text(field(node, "function")) in (f"{name}.append", f"{name}.extend", f"{name}.insert")
+            adds = callee_text(node) in (f"{name}.append", f"{name}.extend", f"{name}.insert")
             added = arguments(node)[-1:] if adds else []
         else:
-            left = text(field(node, "left"))
-            adds = left.startswith(f"{name}[") or (left == name and node.type != "assignment")
+            left = field(node, "left")
+            is_item = left.type == "subscript" and dotted_text(field(left, "value")) == name
+            adds = is_item or (dotted_text(left) == name and node.type != "assignment")
             added = node.children_by_field_name("right") if adds else []
         if any(_has_data(module, each) for each in added):
             return True
     return False
+
+
+CHANGES = (
+    Behaviour(
+        "plain-container-attribute",
+        "flax.nnx.Module",
+        "0.12.0",
+        "a module's attribute can't be a plain list, tuple or dict of modules, variables or arrays",
+        "wrap it in `nnx.data(...)`",
+        "class Stack(nnx.Module):\n    def __init__(self, rngs):\n"
+        "        self.blocks = [nnx.Linear(1, 1, rngs=rngs) for _ in range(2)]\n"
+        "        self.heads = {}\n        self.heads['a'] = nnx.Param(jnp.ones(1))\n"
+        "result = len(jax.tree_util.tree_leaves(nnx.state(Stack(nnx.Rngs(0)))))",
+        errors=(r"Found (?:unexpected )?(?:Arrays|data) on value of type .* static attribute",),
+        check_module=_scan,
+    ),
+)

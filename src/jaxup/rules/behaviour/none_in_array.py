@@ -6,16 +6,20 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from jaxup.catalog.changes.behaviours import Behaviour
 from jaxup.catalog.reach import Reach
 from jaxup.fixes.placing import spell_at
 from jaxup.fixes.plan import Declined
+from jaxup.rules.behaviour.change import Behaviour, under
 from jaxup.rules.behaviour.sites import Site
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.constants import resolve_constant
 from jaxup.semantic.uses import Use
 from jaxup.source.document import Edit
-from jaxup.source.syntax import arguments, children, unwrapped
+from jaxup.source.syntax import (
+    arguments,
+    children,
+    unwrapped,
+)
 
 
 def _nones(node: Node) -> Iterator[Node]:
@@ -27,7 +31,7 @@ def _nones(node: Node) -> Iterator[Node]:
             yield from _nones(item)
 
 
-def check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
+def _check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
     given = arguments(use.call) if use.call else []
     if not given:
         return
@@ -43,3 +47,19 @@ def check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]
         assumes = "the dtype has a NaN" if len(given) > 1 else ""
         remedy = site.plan("write `jax.numpy.nan`", *edits, assumes=assumes, additions=spelling.additions)
         yield site.problem(remedy, symbol=use.name.symbol)
+
+
+CHANGES = (
+    Behaviour(
+        "none-in-array",
+        "jax.numpy.array",
+        "0.6.0",
+        "`None` is rejected as an element of an array",
+        "write the NaN that it stood for",
+        "result = jnp.isnan(jnp.array([1.0, None]))",
+        warns="0.4.21",
+        errors=(r"None is not a valid value for jnp\.array",),
+        check_use=_check,
+        names=under("jax.numpy", "array asarray"),
+    ),
+)

@@ -2,23 +2,36 @@
 
 from __future__ import annotations
 
-import re
+import itertools
 from collections.abc import Iterator
 
 from tree_sitter import Node
 
 from jaxup.catalog import classes
-from jaxup.catalog.changes.behaviours import Behaviour
+from jaxup.catalog.profiles.jax import TREE_MAPS
 from jaxup.catalog.reach import Reach
 from jaxup.fixes.argument_editor import ArgumentEditor
 from jaxup.fixes.plan import Declined
+from jaxup.rules.behaviour.change import Behaviour
 from jaxup.rules.behaviour.sites import Site, around
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.calls import read_call
-from jaxup.semantic.module import SemanticModel
-from jaxup.semantic.shapes import value_of
+from jaxup.semantic.dataflow import reads_of, value_of
+from jaxup.semantic.inference import is_instance
+from jaxup.semantic.model import SemanticModel
 from jaxup.semantic.uses import Use
-from jaxup.source.syntax import arguments, children, field, text
+from jaxup.source.syntax import (
+    ancestors,
+    arguments,
+    callee_text,
+    children,
+    descendants,
+    field,
+    is_assigned_to,
+    member_of,
+    text,
+    tokens_of,
+)
 
 _CONTAINERS = ("dictionary", "list", "tuple")
 _NOT_NONE = (*_CONTAINERS, "integer", "float", "string", "true", "false")
@@ -28,7 +41,7 @@ def _items(node: Node) -> dict[str, Node]:
     if node.type == "dictionary":
         pairs = (pair for pair in children(node) if pair.type == "pair")
         return {text(field(pair, "key")).strip("\"'"): field(pair, "value") for pair in pairs}
-    if node.type == "call" and text(field(node, "function")) == "dict":
+    if callee_text(node) == "dict":
         named = (each for each in arguments(node) if each.type == "keyword_argument")
         return {text(field(each, "name")): field(each, "value") for each in named}
     is_plain = node.type in _CONTAINERS and not any(text(item).startswith("*") for item in children(node))
@@ -38,19 +51,29 @@ def _items(node: Node) -> dict[str, Node]:
 def _clashes(module: SemanticModel, first: Node, other: Node) -> bool:
     if first.type == "none":
         other = value_of(module, other)
-        return other.type in _NOT_NONE or module.inference.surely(other, classes.ARRAY)
+        return other.type in _NOT_NONE or is_instance(module, other, classes.ARRAY)
     others = _items(other)
     return any(_clashes(module, item, others[key]) for key, item in _items(first).items() if key in others)
 
 
 def _unchanged(module: SemanticModel, node: Node) -> Node:
     """The display behind a variable, unless its items are assigned to."""
-    value, change = value_of(module, node), rb"%b(?:\[[^\n=]*\] *=[^=]|\.update\()"
-    is_display = value != node and bool(_items(value))
-    return node if is_display and re.search(change % re.escape(node.text or b""), module.code) else value
+    value = value_of(module, node)
+    reads = (
+        [read for binding in module.bindings_of(node) for read in reads_of(module, binding)]
+        if _items(value)
+        else []
+    )
+    return node if any(map(_changes_items, reads)) else value
 
 
-def check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
+def _changes_items(read: Node) -> bool:
+    member, holder = member_of(read)
+    items = list(itertools.takewhile(lambda node: node.type == "subscript", ancestors(holder)))
+    return member == "update" or bool(items and is_assigned_to(items[-1]))
+
+
+def _check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
     module = use.module
     call = read_call(module, use.call) if use.call else None
     if call is None or len(call.arguments) < 3 or any(each.kind != "positional" for each in call.arguments):
@@ -66,7 +89,8 @@ def check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]
     leaf = names[use.name.symbol.endswith("with_path")] if len(names) > 1 else None
     leaf = leaf if leaf and leaf.type == "identifier" else None
     # A function that tests for `None` was written in the belief that it gets one.
-    expects_none = leaf is not None and re.search(rf"\b{text(leaf)} is (?:not )?None", text(function))
+    tests = map(tokens_of, descendants(function, "comparison_operator")) if leaf else ()
+    expects_none = leaf and any(test[:2] == [text(leaf), "is"] and test[-1] == "None" for test in tests)
     if not (certain or expects_none) or not (site := Site(module, use.node, behaviour, target)):
         return
     remedy = None
@@ -78,3 +102,19 @@ def check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]
             guard = around(body, f"None if {text(leaf)} is None else ", "")
             remedy = remedy._replace(edits=(*guard, *remedy.edits))
     yield site.problem(remedy, certain=certain, symbol=use.name.symbol)
+
+
+CHANGES = (
+    Behaviour(
+        "none-as-prefix",
+        "jax.tree_util.tree_map",
+        "0.4.34",
+        "`None` in the first tree matches only `None` in the others",
+        "pass `is_leaf=lambda x: x is None`, and have the function return `None` for it",
+        "result = jax.tree_util.tree_map(lambda a, b: a * b, {'w': 2, 'b': None}, {'w': 3, 'b': 4})",
+        warns="0.4.29",
+        errors=(r"Expected None, got ", r"(?s)pytree structure error: different types.*<class 'NoneType'>"),
+        check_use=_check,
+        names=TREE_MAPS,
+    ),
+)

@@ -2,41 +2,44 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
-from jaxup.catalog.changes.behaviours import Behaviour
 from jaxup.catalog.reach import Reach
+from jaxup.rules.behaviour.change import Behaviour
 from jaxup.rules.behaviour.sites import Site, followed_by
 from jaxup.rules.rule import Diagnostic
-from jaxup.semantic import hints
-from jaxup.semantic.module import SemanticModel
+from jaxup.semantic.model import SemanticModel
 from jaxup.semantic.shapes import shape_of
-from jaxup.source.lexical import line_end
-from jaxup.source.syntax import arguments, call_of, text
+from jaxup.source.syntax import (
+    arguments,
+    field,
+    last_word,
+)
 
-_CONVERSION = re.compile(rb"t\((?:(?<=[^\w.]float\()|(?<=[^\w.]int\())")
-_ONE_ELEMENT = re.compile(rb"\((?:1[,)]|\w+, 1\)|\[+[\d.-]+\])|:1\]")
-_NEARBY = 300
 
-
-def scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
-    code = module.code
-    for opening in _CONVERSION.finditer(code):
-        start = opening.end() - 1
-        if not _ONE_ELEMENT.search(code, max(start - _NEARBY, 0), line_end(code, start)):
-            continue
-        texts = list(hints.origins(code, hints.call_text(code, start), start))
-        if not any(map(_ONE_ELEMENT.search, texts)) or module.outline.regions.at(start) != "code":
-            continue
-        function = module.outline.node_at(opening.start())
-        call = call_of(function) if function.type == "identifier" else None
-        given = arguments(call) if call else []
+def _scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
+    for call in (*module.tree.function_calls("float"), *module.tree.function_calls("int")):
+        function, given = field(call, "function"), arguments(call)
         shape = shape_of(module, given[0]) if len(given) == 1 else None
-        is_builtin = shape and module.resolver.dotted(function) == f"builtins.{text(function)}"
+        is_builtin = shape and module.qualified_name(function) == f"builtins.{last_word(function)}"
         if (
             is_builtin
             and set(shape or ()) <= {1, None}
             and (site := Site(module, given[0], behaviour, target))
         ):
             yield site.problem(site.plan(behaviour.advice, *followed_by(given[0], ".item()")))
+
+
+CHANGES = (
+    Behaviour(
+        "scalar-from-vector",
+        "jax.Array",
+        "0.4.25",
+        "`float` and `int` reject an array that has an axis",
+        "take its element with `.item()`",
+        "result = float(jnp.ones((1, 3)) @ jnp.arange(3.0))",
+        warns="0.4.13",
+        errors=(r"Only scalar arrays can be converted to Python scalars",),
+        check_module=_scan,
+    ),
+)

@@ -2,33 +2,26 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
-
 from tree_sitter import Node
 
 from jaxup import catalog
-from jaxup.catalog.changes.behaviours import Behaviour
 from jaxup.catalog.reach import Reach, releases_in
 from jaxup.catalog.versions import version_key
 from jaxup.findings import Severity
 from jaxup.fixes.expressions import ATOM, is_printed, precedence, quoting_obstacle
+from jaxup.fixes.placing import spell_at
 from jaxup.fixes.plan import COMMENT_LOST, Addition, Declined, Plan, Remedy, needs_floor, not_fixed
-from jaxup.project.past import oldest_version
+from jaxup.rules.behaviour.change import Behaviour
 from jaxup.rules.rule import Diagnostic
-from jaxup.semantic.execution import when
+from jaxup.semantic.exception_handlers import catches
+from jaxup.semantic.model import SemanticModel
 from jaxup.source.document import Edit
-from jaxup.source.syntax import call_of, is_field
-
-if TYPE_CHECKING:
-    from jaxup.semantic.module import SemanticModel
+from jaxup.source.syntax import (
+    children,
+    outer,
+)
 
 _ERRORS = ("TypeError", "ValueError", "KeyError", "AttributeError")
-
-
-def statement_of(behaviour: Behaviour) -> str:
-    return f"from {behaviour.library} {behaviour.first or behaviour.warns}, {behaviour.summary}"
 
 
 def predates(module: SemanticModel, behaviour: Behaviour, target: Reach) -> bool | None:
@@ -36,7 +29,8 @@ def predates(module: SemanticModel, behaviour: Behaviour, target: Reach) -> bool
     library = catalog.library(behaviour.library)
     if releases_in(target, library) & library.before(behaviour.first):
         return True
-    oldest = oldest_version(module.path, library.name)
+    project = module.workspace.project_of(module.path)
+    oldest = project.oldest_version(library.name) if project else None
     return None if oldest is None else version_key(oldest) < version_key(behaviour.first)
 
 
@@ -46,7 +40,7 @@ class Site:
     def __init__(self, module: SemanticModel, node: Node, behaviour: Behaviour, target: Reach) -> None:
         self._module, self._node, self._behaviour, self._target = module, node, behaviour, target
         self._library = library = catalog.library(behaviour.library)
-        self._reached = releases_in(module.guards.reach(node) & target, library)
+        self._reached = releases_in(module.reach(node) & target, library)
         self._failing = self._reached & library.since(behaviour.first) if behaviour.first else 0
 
     def __bool__(self) -> bool:
@@ -54,14 +48,14 @@ class Site:
         return (
             bool(self._reached & self._library.since(behaviour.warns or behaviour.first))
             and not module.is_part_of(self._library)
-            and when(module, self._node) != "never"
-            and not (behaviour.errors and any(module.guards.catches(self._node, each) for each in _ERRORS))
+            and module.when(self._node) != "never"
+            and not (behaviour.errors and any(catches(module, self._node, each) for each in _ERRORS))
         )
 
     def problem(self, remedy: Remedy | None = None, *, certain: bool = True, symbol: str = "") -> Diagnostic:
         behaviour = self._behaviour
         severity: Severity = "note" if not certain else "error" if self._failing else "warning"
-        message = statement_of(behaviour)
+        message = behaviour.statement
         if behaviour.first and not self._failing:
             message += f", with a warning from {behaviour.warns}"
         return Diagnostic(
@@ -72,7 +66,7 @@ class Site:
             symbol or behaviour.symbol,
             message,
             self._failing if certain else 0,
-            when(self._module, self._node),
+            self._module.when(self._node),
             remedy or Declined(behaviour.advice),
         )
 
@@ -86,7 +80,7 @@ class Site:
     def plan(
         self, description: str, *edits: Edit, assumes: str = "", additions: tuple[Addition, ...] = ()
     ) -> Remedy:
-        if any(b"#" in self._module.code[edit.start : edit.end] for edit in edits):
+        if any(self._module.tree.has_comment(edit.start, edit.end) for edit in edits):
             return not_fixed(description, COMMENT_LOST)
         if is_printed(self._node) or quoting_obstacle(self._node, "".join(edit.text for edit in edits)):
             return not_fixed(description, "it stands in an f-string")
@@ -94,7 +88,6 @@ class Site:
 
     def wrap(self, node: Node, function: str, *, leading: str = "", assumes: str = "") -> Remedy:
         """The fix that passes an expression through a function."""
-        from jaxup.fixes.placing import spell_at
 
         description = f"wrap it in `{function.removeprefix('builtins.').removeprefix('flax.')}({leading}...)`"
         spelling = spell_at(function, self._module, node, self._target)
@@ -115,26 +108,8 @@ def followed_by(node: Node, suffix: str) -> tuple[Edit, ...]:
     return around(node, "", suffix) if precedence(node) == ATOM else around(node, "(", f"){suffix}")
 
 
-def matches(module: SemanticModel, pattern: bytes) -> Iterator[re.Match[bytes]]:
-    """Those that lie in code. The pattern should start with a literal."""
-    found = re.finditer(pattern, module.code)
-    return (match for match in found if module.outline.regions.at(match.start()) == "code")
-
-
-def method_call(module: SemanticModel, dot: int) -> tuple[Node, Node] | None:
-    """The object and the call, for the dot in `object.method(...)`."""
-    label = module.outline.node_at(dot + 1)
-    method = label.parent
-    if method is None or method.type != "attribute" or not is_field(label, method, "attribute"):
-        return None
-    call = call_of(method)
-    return (method.named_children[0], call) if call else None
-
-
 def is_unpacked(call: Node) -> bool:
     """Whether its result is assigned to two names."""
-    holder = call.parent
-    targets = holder.child_by_field_name("left") if holder and holder.type == "assignment" else None
-    return bool(
-        targets and targets.type in ("pattern_list", "tuple_pattern") and targets.named_child_count == 2
-    )
+    holder = outer(call)[1]
+    targets = holder.child_by_field_name("left") if holder.type == "assignment" else None
+    return bool(targets and targets.type in ("pattern_list", "tuple_pattern") and len(children(targets)) == 2)

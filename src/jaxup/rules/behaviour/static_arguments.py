@@ -2,20 +2,27 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from jaxup.catalog.changes.behaviours import Behaviour
 from jaxup.catalog.parameters import parameters
 from jaxup.catalog.reach import Reach
+from jaxup.rules.behaviour.change import Behaviour
 from jaxup.rules.behaviour.sites import Site
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.calls import call_through
 from jaxup.semantic.inference import decorators
 from jaxup.semantic.uses import Use
-from jaxup.source.syntax import arguments, children, field, outer, string_value, text
+from jaxup.source.syntax import (
+    arguments,
+    children,
+    field,
+    outer,
+    parameter_name,
+    string_value,
+    text,
+)
 
 _OPTIONS = ("static_argnames", "static_argnums", "donate_argnames", "donate_argnums")
 
@@ -32,13 +39,13 @@ def _jitted(use: Use, call: Node) -> Node | None:
     )
 
 
-def check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
+def _check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
     call = call_through(use.module, use.node)
     function = _jitted(use, call.node) if call else None
     if call is None or function is None or function.type != "function_definition":
         return
     written = children(field(function, "parameters"))
-    taken = parameters(",".join(re.split(r"[:=]", text(each))[0] for each in written))
+    taken = parameters(",".join(parameter_name(each) for each in written))
     for option in filter(None, map(call.keyword, _OPTIONS)):
         for item in children(option.value) if option.value.type in ("tuple", "list") else [option.value]:
             name = string_value(item)
@@ -49,3 +56,21 @@ def check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]
             )
             if is_unknown and (site := Site(use.module, item, behaviour, target)):
                 yield site.problem()
+
+
+CHANGES = (
+    Behaviour(
+        "static-argument-unknown",
+        "jax.jit",
+        "0.4.27",
+        "`jit` rejects a static or donated argument that the function doesn't have",
+        "correct it or leave it out",
+        "@functools.partial(jax.jit, static_argnames='size')\ndef double(x):\n    return 2 * x\n"
+        "result = double(1.0)",
+        "@jax.jit\ndef double(x):\n    return 2 * x\nresult = double(1.0)",
+        warns="0.4.13",
+        errors=(r"Jitted function has (?:invalid argnames|static_argnums|donate_argnums)",),
+        check_use=_check,
+        names=("jax.jit",),
+    ),
+)

@@ -2,30 +2,30 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from jaxup.catalog.changes.behaviours import Behaviour
 from jaxup.catalog.reach import Reach
-from jaxup.rules.behaviour.sites import Site, method_call
+from jaxup.rules.behaviour.change import Behaviour
+from jaxup.rules.behaviour.sites import Site
 from jaxup.rules.rule import Diagnostic
-from jaxup.semantic import hints
 from jaxup.semantic.inference import decorators, is_jit
-from jaxup.semantic.module import SemanticModel
-from jaxup.source.syntax import arguments, field
+from jaxup.semantic.model import SemanticModel
+from jaxup.source.syntax import (
+    arguments,
+    field,
+    identifiers_in,
+)
+
+_STAGES = ("lower", "trace", "eval_shape")
 
 
-def scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
-    for dot in re.finditer(rb"\.(?:lower|trace|eval_shape)\((?!\))", module.code):
-        name = hints.receiver_text(module.code, dot.start())
-        if not name or not (b"def %b(" % name in module.code or b"\n%b = " % name in module.code):
-            continue
-        found = method_call(module, dot.start())
-        if found and _wraps_jit(module, found[0]) and (site := Site(module, found[0], behaviour, target)):
+def _scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
+    for owner, call in (found for method in _STAGES for found in module.tree.method_calls(method)):
+        if arguments(call) and _wraps_jit(module, owner) and (site := Site(module, owner, behaviour, target)):
             assumes = "the wrapper, which was skipped before, can be traced and leaves the result alone"
-            yield site.problem(site.wrap(found[0], "jax.jit", assumes=assumes))
+            yield site.problem(site.wrap(owner, "jax.jit", assumes=assumes))
 
 
 def _wraps_jit(module: SemanticModel, function: Node) -> bool:
@@ -44,8 +44,23 @@ def _wraps_jit(module: SemanticModel, function: Node) -> bool:
 def _copies_dict(module: SemanticModel, decorator: Node) -> bool:
     """Whether it makes a new function, whose `lower` came only from `functools.wraps`."""
     function = field(decorator, "function") if decorator.type == "call" else decorator
-    sources = [binding.node.text or b"" for _, binding in module.definitions(function)]
-    return bool(sources) and all(
-        each.startswith(b"def ") and b"wraps(" in each and not re.search(rb"lower|\bjit\(", each)
-        for each in sources
+    definitions = [binding.node for _, binding in module.definitions(function)]
+    return bool(definitions) and all(
+        each.type == "function_definition" and identifiers_in(each) & {"wraps", "lower", "jit"} == {"wraps"}
+        for each in definitions
     )
+
+
+CHANGES = (
+    Behaviour(
+        "lower-through-wrapper",
+        "jax.stages.Wrapped.lower",
+        "0.6.0",
+        "a wrapper around a jitted function has no `lower`, `trace` or `eval_shape`",
+        "apply `jax.jit` last",
+        "def logged(f):\n    return functools.wraps(f)(lambda x: f(x))\n"
+        "@logged\n@jax.jit\ndef square(x):\n    return x * x\nresult = square.lower(3.0).compile()(3.0)",
+        errors=(r"'function' object has no attribute '(?:lower|trace|eval_shape)'",),
+        check_module=_scan,
+    ),
+)

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-ONLY_RAISES = "hollow_functions"
-"""The detector for a module whose functions outlive their use."""
+from jaxup.catalog.reach import Reach
+from jaxup.rules.rule import Diagnostic
+from jaxup.semantic.model import SemanticModel
+from jaxup.semantic.uses import Use
 
 
 class Behaviour(NamedTuple):
@@ -26,14 +29,27 @@ class Behaviour(NamedTuple):
     """The first release that warns of it."""
     errors: tuple[str, ...] = ()
     """Patterns for `re.search`. One of them matches the traceback on each release that raises."""
-    detector: str = ""
-    """Its module in `jaxup.rules.behaviour`. Empty if the source doesn't show who is affected."""
-    names: tuple[str, ...] = ()
-    """The functions whose calls the detector judges."""
-    words: tuple[bytes, ...] = ()
-    """For a detector that searches files instead: it gets those that hold one of these, or else all."""
     warning: str = ""
     """Words of the library's warning, by which `explain` knows it."""
+    names: tuple[str, ...] = ()
+    """The names whose uses `check_use` gets."""
+    check_use: Callable[[Use, Behaviour, Reach], Iterable[Diagnostic]] | None = None
+    check_module: Callable[[SemanticModel, Behaviour, Reach], Iterable[Diagnostic]] | None = None
+    """Gets each module that uses the library. With neither check, the source doesn't show who is affected."""
+    in_every_file: bool = False
+    """`check_module` also gets the modules that don't use the library."""
+    may_be_older: bool = False
+    """`first` is only the oldest release that can be run."""
+
+    @property
+    def is_detected(self) -> bool:
+        return bool(self.check_use or self.check_module)
+
+    @property
+    def statement(self) -> str:
+        """What is so from which release."""
+        start = (self.first or self.warns) + " or earlier" * self.may_be_older
+        return f"from {self.library} {start}, {self.summary}"
 
     @property
     def library(self) -> str:

@@ -1,0 +1,148 @@
+"""The name screen: finding the few uses of a library that some rule watches, without visiting the rest."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import cache
+
+from tree_sitter import Node
+
+from jaxup import catalog
+from jaxup.catalog.lookup import Name
+from jaxup.prefilter.reexports import Reexports
+from jaxup.semantic.bindings import binding_at
+from jaxup.semantic.dataflow import read_offsets
+from jaxup.semantic.imports import Import
+from jaxup.semantic.model import SemanticModel
+from jaxup.semantic.references import Reference, is_library
+from jaxup.semantic.use_finder import uses_at, uses_of_import
+from jaxup.semantic.uses import Use
+from jaxup.source.syntax import descendants, field, last_word
+
+_ATTRIBUTES = re.compile(rb"(?:\.[\w\x80-\xff]+)*")
+_PASSES_VALUE_ON = frozenset(
+    {"attribute", "parenthesized_expression", "conditional_expression", "boolean_operator", "string"}
+    | {"expression_list", "tuple"}
+)
+_LOOKS_UP = ("getattr", "import_module", "importorskip")
+
+
+class NameScreen:
+    """Searches the text for the variables that imports bind, and looks the dotted names up in the catalog.
+
+    A dotted name that ends at a module is always examined: it may go on after a space, or under an alias.
+    """
+
+    def __init__(self, is_watched: Callable[[Name, int], bool]) -> None:
+        """`is_watched` gets a name and the index of its first step that is written at the place."""
+        self._is_watched = is_watched
+        self._reexports = Reexports()
+        self._may_matter = cache(self._chain_may_matter)
+        self._import_matters = cache(self._import_is_watched)
+
+    def uses(self, module: SemanticModel) -> Iterator[Use]:
+        """At least every use that a rule watches."""
+        for binding in module.imports_where(self._import_matters):
+            yield from uses_of_import(module, binding)
+        pending = sorted({*self._suspects(module), *_quoted_packages(module)}, reverse=True)
+        seen: set[Node] = set()
+        while pending:
+            node = module.tree.node_at(offset := pending.pop())
+            if node not in seen:
+                seen.add(node)
+                yield from uses_at(module, offset)
+                pending += _reads_of_alias(module, node, seen)
+
+    def _import_is_watched(self, item: Import) -> bool:
+        name = Reference.imported_by(item).name()
+        return name is not None and self._is_watched(name, 0)
+
+    def _chain_may_matter(self, reference: Reference, attributes: bytes) -> bool:
+        written = attributes.decode().split(".")[1:]
+        name = reference.then(*written).name()
+        if name is None:
+            return False
+        first_written = len(name.steps) + len(name.rest) - len(written) - reference.starred
+        return name.is_module or self._is_watched(name, first_written)
+
+    def _suspects(self, module: SemanticModel) -> Iterator[int]:
+        """The offsets of the variables at which a watched name may start."""
+        code = module.code
+        for variable, references in self._variables(module).items():
+            size = len(variable.encode())
+            verdicts: dict[bytes, bool] = {}
+            for offset in module.tree.offsets(variable):
+                chain = _ATTRIBUTES.match(code, offset + size)
+                attributes = chain[0] if chain else b""
+                if attributes not in verdicts:
+                    verdicts[attributes] = any(
+                        self._leads_somewhere(module, each, attributes) for each in references
+                    )
+                if verdicts[attributes]:
+                    yield offset
+
+    def _leads_somewhere(self, module: SemanticModel, reference: Reference, attributes: bytes) -> bool:
+        if is_library(reference.module):
+            return self._may_matter(reference, attributes)
+        path, names = module.locate(reference.then(*attributes.decode().split(".")[1:])) or ("", ())
+        if not names:
+            return True
+        rest = "".join(f".{name}" for name in names[1:]).encode()
+        return any(self._may_matter(each, rest) for each in self._reexports.behind(module, path, names[0]))
+
+    def _variables(self, module: SemanticModel) -> dict[str, set[Reference]]:
+        """Each variable that may stand for a library's name or for a module of the project."""
+        variables = defaultdict(set, {name: {meant} for name, meant in module.implied.items()})
+        for item in set(module.possible_imports):
+            bound = (
+                self._star_candidates(module, item)
+                if item.name == "*"
+                else [(item.name, Reference.bound_by(item))]
+            )
+            for variable, reference in bound:
+                if is_library(reference.module):
+                    variables[variable].add(reference)
+                elif found := module.locate(reference):
+                    path, names = found
+                    variables[variable].update(
+                        self._reexports.behind(module, path, names[0]) if names else [reference]
+                    )
+        return {variable: references for variable, references in variables.items() if references}
+
+    @staticmethod
+    def _star_candidates(module: SemanticModel, star: Import) -> Iterator[tuple[str, Reference]]:
+        if is_library(star.module) or module.locate(Reference(star.module)):
+            for word in map(bytes.decode, module.tree.words):
+                reference = Reference(star.module, word, (), is_library(star.module))
+                name = reference.name()
+                if word.isidentifier() and (name is None or name.exists):
+                    yield word, reference
+
+
+def _quoted_packages(module: SemanticModel) -> Iterator[int]:
+    """The strings that may be a library's name for `import_module` or `patch`, which needs no import."""
+    for library in catalog.libraries():
+        for package in library.packages:
+            for offset in module.tree.offsets(package):
+                if module.code[offset - 1 : offset] in (b'"', b"'"):
+                    yield offset
+
+
+def _reads_of_alias(module: SemanticModel, start: Node, seen: set[Node]) -> Iterator[int]:
+    """Where the variables are read to which an expression that starts with this node is assigned."""
+    node = start.parent
+    while node is not None and (node.type in _PASSES_VALUE_ON or _is_lookup(node)):
+        node = node.parent.parent if node.type == "argument_list" and node.parent else node.parent
+    while node is not None and node.type in ("assignment", "named_expression") and node not in seen:
+        seen.add(node)
+        for target in descendants(node.named_children[0], "identifier"):
+            if binding := binding_at(target):
+                yield from (offset for offset, _ in read_offsets(module, binding))
+        node = node.parent
+
+
+def _is_lookup(node: Node) -> bool:
+    call = node.parent if node.type == "argument_list" else None
+    return call is not None and call.type == "call" and last_word(field(call, "function")) in _LOOKS_UP

@@ -1,0 +1,45 @@
+"""Which of a library's names the user's modules pass on, with few of them parsed."""
+
+from __future__ import annotations
+
+import re
+
+from jaxup.semantic.model import SemanticModel
+from jaxup.semantic.references import Reference, is_library
+from jaxup.semantic.resolver import resolve_global
+
+_MAY_BE_ASSIGNED = re.compile(rb"[\s\\)\]]*(?:=(?!=)|:[^\n]*=|,[\w\s,.*()\[\]\\]*=(?!=))")
+
+
+class Reexports:
+    """Remembers its answers, so one instance serves one run."""
+
+    def __init__(self) -> None:
+        self._known: dict[tuple[str, str], tuple[Reference, ...]] = {}
+
+    def behind(self, importer: SemanticModel, path: str, name: str) -> tuple[Reference, ...]:
+        """What a global of the file at `path` may stand for in the libraries."""
+        key = path, name
+        if key not in self._known:
+            self._known[key] = ()  # What a cycle of imports sees.
+            module = importer.load(path)
+            if module and self._may_be_alias(module, name):
+                references = resolve_global(module, name).references
+                self._known[key] = tuple(each for each in references if is_library(each.module))
+        return self._known[key]
+
+    def _may_be_alias(self, module: SemanticModel, name: str) -> bool:
+        is_imported = False
+        for item in module.possible_imports:
+            if item.name not in (name, "*"):
+                continue
+            is_imported = is_imported or item.name == name
+            reference = Reference(item.module, name) if item.name == "*" else Reference.bound_by(item)
+            path, names = module.locate(reference) or ("", ())
+            if is_library(item.module) or (names and self.behind(module, path, names[0])):
+                return True
+        offsets = list(module.tree.offsets(name))
+        is_defined = any(module.code.endswith((b"\ndef ", b"\nclass "), 0, offset) for offset in offsets)
+        if not (is_imported or is_defined):
+            return bool(offsets)
+        return any(_MAY_BE_ASSIGNED.match(module.code, offset + len(name.encode())) for offset in offsets)

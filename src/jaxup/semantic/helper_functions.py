@@ -1,0 +1,44 @@
+"""The project's own functions that may test the release, such as `is_new_jax()`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from jaxup.semantic.bindings import scopes_around
+from jaxup.semantic.model import SemanticModel
+from jaxup.source.syntax import ancestors, arguments, descendants, field, text
+
+
+def helper_called(module: SemanticModel, call: Node) -> tuple[SemanticModel, Node] | None:
+    """The definition that a call runs, with its module.
+
+    A function that is handed the program's data is taken to be about that data, and not followed into
+    another file.
+    """
+    function = field(call, "function")
+    is_local = all(binding.imported is None for binding in module.bindings_of(function))
+    if not (is_local and function.type == "identifier") and not _gets_only_constants(module, call):
+        return None
+    definitions = module.definitions(function)
+    if len(definitions) != 1 or definitions[0][1].node.type != "function_definition":
+        return None
+    return definitions[0][0], definitions[0][1].node
+
+
+def _gets_only_constants(module: SemanticModel, call: Node) -> bool:
+    """Literals, globals and the test case itself count."""
+    variables = (variable for given in arguments(call) for variable in descendants(given, "identifier"))
+    return all(
+        binding.scope.is_module or binding.imported or text(variable) == "self"
+        for variable in variables
+        for binding in module.bindings_of(variable)
+    )
+
+
+def own_constructs(module: SemanticModel, function: Node, keyword: str) -> Iterator[Node]:
+    """A function's `return` statements, say, without those of the functions inside it."""
+    for node in module.tree.constructs(keyword, function):
+        if scopes_around(ancestors(node))[0].node == function:
+            yield node

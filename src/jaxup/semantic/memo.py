@@ -1,0 +1,29 @@
+"""Remembering the answers to questions about a module."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar, cast
+
+from jaxup.semantic.model import SemanticModel
+
+_Question = TypeVar("_Question", bound=Callable[..., Any])
+
+
+def memoized(in_a_cycle: object = None) -> Callable[[_Question], _Question]:
+    """For a function of a model and hashable values. A call that depends on itself gets `in_a_cycle`."""
+
+    def decorate(function: _Question) -> _Question:
+        @wraps(function)
+        def answer(module: SemanticModel, *arguments: object) -> object:
+            key, memo = (function, *arguments), module.memo
+            if key in memo:
+                return memo[key]
+            memo[key] = in_a_cycle
+            memo[key] = found = function(module, *arguments)
+            return found
+
+        return cast("_Question", answer)
+
+    return decorate

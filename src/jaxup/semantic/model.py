@@ -1,0 +1,227 @@
+"""The semantic model of one namespace of Python code: a module, a notebook, or a file's doctests."""
+
+from __future__ import annotations
+
+import os
+import re
+from abc import ABC, abstractmethod
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple, TypeAlias
+
+from tree_sitter import Node
+
+from jaxup import catalog
+from jaxup.catalog import Library
+from jaxup.catalog.profiles import ALIASES
+from jaxup.catalog.reach import Reach, Truth
+from jaxup.findings import When
+from jaxup.project.workspace import Workspace
+from jaxup.semantic.bindings import Binding
+from jaxup.semantic.execution import execution_time
+from jaxup.semantic.imports import Import, possible_imports
+from jaxup.semantic.references import Reference, Resolution, is_library
+from jaxup.semantic.symbols import SymbolTable
+from jaxup.source.document import Document
+from jaxup.source.syntax import ancestors, text
+from jaxup.source.syntax_tree import SyntaxTree
+
+_JAX_TYPE_PACKAGES = ("chex", "jaxtyping")
+_OTHER_ARRAY_PACKAGES = ("torch", "tensorflow", "numpy")
+
+Definition: TypeAlias = "tuple[SemanticModel, Binding]"
+
+
+class Global(NamedTuple):
+    """A top-level name of one of the user's modules, and the attributes that were read from it."""
+
+    module: SemanticModel
+    name: str
+    rest: tuple[str, ...]
+
+
+class SemanticModel(ABC):
+    """Get one from a `Program`. Nothing is parsed until a question needs it.
+
+    Names, conditions and guards depend on one another: what a name means may hang on a version test that
+    itself uses names. They meet only through the abstract methods here, so none imports another in a circle.
+    """
+
+    def __init__(
+        self, path: str, document: Document, workspace: Workspace, host: SemanticModel | None
+    ) -> None:
+        """`path` is absolute. `host` is the module in whose docstrings a doctest stands."""
+        self.path = path
+        self.code = document.code
+        self.tree = SyntaxTree(document)
+        self.workspace = workspace
+        self.is_stub = path.endswith(".pyi")
+        self.is_importable = document.is_module
+        self.is_doctest = host is not None
+        self.memo: dict[Hashable, Any] = {}
+        self._parts = document.parts
+        self._host = host
+        self._folder = os.path.dirname(path)
+
+    @abstractmethod
+    def resolve(self, node: Node) -> Resolution:
+        """The imported names that an expression stands for, through aliases and the project's re-exports."""
+
+    @abstractmethod
+    def definitions(self, node: Node) -> list[Definition]:
+        """The bindings behind a variable, or behind `module.variable`, followed into the project's files."""
+
+    @abstractmethod
+    def truth(self, condition: Node) -> Truth:
+        """The releases on which a condition can be true, and those on which it can be false."""
+
+    @abstractmethod
+    def reach(self, node: Node) -> Reach:
+        """The releases on which control gets to a node."""
+
+    @abstractmethod
+    def reach_after(self, node: Node) -> Reach:
+        """Where a statement is reached and, if it stands in a `try`, also succeeds."""
+
+    @abstractmethod
+    def load(self, path: str) -> SemanticModel | None:
+        """Another of the user's modules, if it can be read."""
+
+    @abstractmethod
+    def is_imported_elsewhere(self, name: str) -> bool:
+        """Whether another file takes this global. May give false positives."""
+
+    def qualified_name(self, node: Node) -> str | None:
+        """The one name that an expression stands for, such as `functools.partial` or `builtins.zip`."""
+        names = {reference.dotted for reference in self.resolve(node).references}
+        return names.pop() if len(names) == 1 else None
+
+    def locate(self, reference: Reference) -> tuple[str, tuple[str, ...]] | None:
+        """The user's file that a reference leads into, and the names that are read from that."""
+        if is_library(reference.module):
+            return None
+        layout = self.workspace.layout
+        path = layout.find(self._folder, reference.module)
+        names = (reference.member, *reference.attributes) if reference.member else reference.attributes
+        while path and names and (submodule := layout.submodule(path, names[0])):
+            path, names = submodule, names[1:]
+        return (path, names) if path else None
+
+    def global_behind(self, reference: Reference) -> Global | None:
+        """The name in another of the user's modules that a reference leads to."""
+        path, names = self.locate(reference) or ("", ())
+        module = self.load(path) if names else None
+        return Global(module, names[0], names[1:]) if module else None
+
+    def own_definitions(self, node: Node) -> list[Definition]:
+        """Those that the project's code makes, as against imports from elsewhere."""
+        return [(home, binding) for home, binding in self.definitions(node) if not binding.imported]
+
+    @cached_property
+    def symbols(self) -> SymbolTable:
+        return SymbolTable(self.tree)
+
+    def bindings_of(self, node: Node) -> list[Binding]:
+        """Those in force for a variable where it stands. Any other expression has none."""
+        return self.live_bindings(text(node), ancestors(node)) if node.type == "identifier" else []
+
+    def live_bindings(self, name: str, nodes: Sequence[Node]) -> list[Binding]:
+        """Those in force for a name at a node, given the node's `ancestors`."""
+        return self.at_run_time(self.symbols.reaching(name, nodes))
+
+    def at_run_time(self, bindings: list[Binding]) -> list[Binding]:
+        """Without those that only a type checker sees, unless there are no others."""
+        if len(bindings) < 2:
+            return bindings
+        return [binding for binding in bindings if self.when(binding.node) != "never"] or bindings
+
+    def when(self, node: Node) -> When:
+        """Whether a node runs at import, at a call or never."""
+        return "never" if self.is_stub else execution_time(node, self._postpones_annotations)
+
+    @cached_property
+    def _postpones_annotations(self) -> bool:
+        return bool(self.imports_where(lambda item: item.dotted == "__future__.annotations"))
+
+    @cached_property
+    def possible_imports(self) -> Sequence[Import]:
+        """Every imported item, and perhaps some that only stand in a string. This needs no parsing."""
+        return possible_imports(self.code)
+
+    def imports_where(self, is_wanted: Callable[[Import], bool]) -> list[Binding]:
+        """The imports, in any scope, that pass a test. A file that has none isn't parsed for this."""
+        if not self.tree.is_parsed and not any(map(is_wanted, self.possible_imports)):
+            return []
+        return [each for each in self.symbols.imports if each.imported and is_wanted(each.imported)]
+
+    @cached_property
+    def library_imports(self) -> Mapping[str, Sequence[Binding]]:
+        """The imports of the catalog's libraries, by top-level package."""
+        by_package = defaultdict(list)
+        for binding in self.imports_where(lambda item: is_library(item.module)):
+            by_package[binding.item.package].append(binding)
+        return dict(by_package)
+
+    @cached_property
+    def inherited(self) -> Mapping[str, Reference]:
+        """What a doctest's module imports from the libraries."""
+        groups = self._host.library_imports.values() if self._host else ()
+        return {binding.name: Reference.bound_by(binding.item) for group in groups for binding in group}
+
+    @cached_property
+    def implied(self) -> Mapping[str, Reference]:
+        """The libraries' names that a doctest, a page or a notebook may use without importing them."""
+        if self.is_importable:
+            return {}
+        usual = {name: Reference(name) for library in catalog.libraries() for name in library.packages}
+        implied = {**usual, "jnp": Reference("jax.numpy"), **self.inherited}
+        return {name: meant for name, meant in implied.items() if name != "*"}
+
+    @cached_property
+    def packages(self) -> frozenset[str]:
+        """The libraries' top-level packages that the code imports, or uses as a page may without."""
+        words = self.tree.words if self.implied else ()
+        implied = (
+            meant.module.partition(".")[0] for name, meant in self.implied.items() if name.encode() in words
+        )
+        return frozenset({*self.library_imports, *implied})
+
+    @cached_property
+    def libraries(self) -> Sequence[Library]:
+        """Those whose objects the code may handle. Arrays also come under other names than JAX's own."""
+        words = set(self.packages)
+        for binding in self.imports_where(_shows_a_library):
+            words.update(_packages_shown(binding.item))
+        return [
+            each
+            for each in catalog.libraries()
+            if words.intersection(each.packages) or (words and each.name == "jax")
+        ]
+
+    def is_part_of(self, library: Library) -> bool:
+        """A library's own source is no user of its releases."""
+        return not self._own_packages.isdisjoint(library.packages)
+
+    @cached_property
+    def _own_packages(self) -> frozenset[str]:
+        return self.workspace.layout.own_packages(self._folder)
+
+    def part_at(self, offset: int) -> int:
+        """The number of the cell, fence or doctest that holds an offset."""
+        return bisect_right(self._parts, offset)
+
+
+def _shows_a_library(item: Import) -> bool:
+    return bool(_packages_shown(item))
+
+
+@lru_cache(maxsize=20_000)
+def _packages_shown(item: Import) -> list[str]:
+    """The libraries that an import hints at, as `from .compat import nnx` and `import chex` do."""
+    words = [*re.split(r"[._]", item.dotted), item.name]
+    shown = [ALIASES.get(word, word).partition(".")[0] for word in words if word != "nn"]
+    is_array_type = item.name.endswith(("Array", "Tensor")) and item.package not in _OTHER_ARRAY_PACKAGES
+    is_array_type = is_array_type or item.package in _JAX_TYPE_PACKAGES
+    return [package for package in shown if is_library(package)] + ["jax"] * is_array_type

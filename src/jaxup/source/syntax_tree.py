@@ -1,0 +1,121 @@
+"""The syntax tree of one document, and finding its nodes by what they spell."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Literal
+
+from tree_sitter import Node
+
+from jaxup.source.document import Document
+from jaxup.source.lexical import occurrences, words_in
+from jaxup.source.syntax import call_of, is_field, parse, string_value
+
+Region = Literal["code", "comment", "string"]
+_STRING_PARTS = frozenset({"string_content", "escape_sequence", "string_start", "string_end"})
+
+
+class SyntaxTree:
+    """Parses the whole document once, when a node is first needed.
+
+    Walking a tree from Python is slow. So each search here goes to the places where the text has the word,
+    and asks the tree what stands there. That finds just what a walk would.
+    """
+
+    def __init__(self, document: Document) -> None:
+        self.code = document.code
+        self.is_parsed = False
+        self._document = document
+
+    @cached_property
+    def root(self) -> Node:
+        """Raises if a module isn't Python. A cell or a fence that isn't reads as a comment."""
+        document = self._document
+        root = parse(self.code if document.is_module else document.parsable_code())
+        if root.has_error and document.is_module:
+            from jaxup.source.validity import validate
+
+            validate(self.code, root)
+        self.is_parsed = True
+        return root
+
+    @cached_property
+    def words(self) -> set[bytes]:
+        """Those of the text, comments and strings included."""
+        return words_in(self.code)
+
+    def node_at(self, start: int, end: int | None = None) -> Node:
+        """The smallest node that covers a span, or one byte."""
+        return self.root.descendant_for_byte_range(start, start + 1 if end is None else end) or self.root
+
+    def region_at(self, offset: int) -> Region:
+        kind = self.node_at(offset).type
+        return "comment" if kind == "comment" else "string" if kind in _STRING_PARTS else "code"
+
+    def has_comment(self, start: int, end: int) -> bool:
+        """Whether a comment starts within the span."""
+        sign = self.code.find(b"#", start, end)
+        while sign >= 0 and self.region_at(sign) != "comment":
+            sign = self.code.find(b"#", sign + 1, end)
+        return sign >= 0
+
+    def offsets(self, word: str, within: Node | None = None) -> Iterator[int]:
+        """Where the text has the word, in code or not."""
+        encoded = word.encode()
+        if within is not None:
+            return occurrences(self.code, encoded, *within.byte_range)
+        return occurrences(self.code, encoded) if encoded in self.words else iter(())
+
+    def identifiers(self, name: str, within: Node | None = None) -> Iterator[Node]:
+        """Every identifier with this text, in source order: variables, attributes and keywords alike."""
+        size = len(name.encode())
+        for offset in self.offsets(name, within):
+            node = self.node_at(offset, offset + size)
+            if node.type == "identifier":
+                yield node
+
+    def has_identifier(self, *names: str) -> bool:
+        return any(True for name in names for _ in self.identifiers(name))
+
+    def words_like(self, part: str) -> list[str]:
+        """The words that hold this text."""
+        encoded = part.encode()
+        return sorted(word.decode() for word in self.words if encoded in word) if encoded in self.code else []
+
+    def constructs(self, token: str, within: Node | None = None) -> Iterator[Node]:
+        """The node that holds each keyword or operator with this text: the statements, for `with`."""
+        word = token.encode()
+        if within is None and token.isalpha() and word not in self.words:
+            return
+        start, end = within.byte_range if within else (0, len(self.code))
+        while (start := self.code.find(word, start, end)) >= 0:
+            node = self.node_at(start, start + len(word))
+            if node.type == token and node.parent is not None:
+                yield node.parent
+            start += len(word)
+
+    def attributes(self, name: str, within: Node | None = None) -> Iterator[Node]:
+        """Each `something.name`."""
+        for label in self.identifiers(name, within):
+            parent = label.parent
+            if parent is not None and parent.type == "attribute" and is_field(label, parent, "attribute"):
+                yield parent
+
+    def method_calls(self, name: str) -> Iterator[tuple[Node, Node]]:
+        """The object and the call, for each `object.name(...)`."""
+        for method in self.attributes(name):
+            if call := call_of(method):
+                yield method.named_children[0], call
+
+    def function_calls(self, name: str, within: Node | None = None) -> Iterator[Node]:
+        """Each `name(...)`."""
+        return filter(None, map(call_of, self.identifiers(name, within)))
+
+    def strings(self, word: str) -> Iterator[Node]:
+        """The plain string literals whose whole value is this word."""
+        for offset in self.offsets(word):
+            if self.code[offset - 1 : offset] in (b'"', b"'"):
+                string = self.node_at(offset).parent
+                if string is not None and string_value(string) == word:
+                    yield string
