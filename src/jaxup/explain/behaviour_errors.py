@@ -6,12 +6,12 @@ import re
 
 from jaxup import catalog
 from jaxup.catalog import release_sets
-from jaxup.rules.behaviour import BEHAVIOURS
-from jaxup.rules.behaviour.change import Behaviour
 from jaxup.explain.causes import Cause, cause_with_releases
 from jaxup.explain.dotted_names import names_in
 from jaxup.explain.environment_errors import releases_for_python
 from jaxup.explain.log_entry import LogEntry
+from jaxup.rules.behaviour import BEHAVIOURS
+from jaxup.rules.behaviour.change import Behaviour
 
 _LIBRARY = r"(?P<library>JAX|jax|Flax|flax|Optax|optax)"
 _DATED = re.compile(

@@ -8,7 +8,6 @@ from importlib import import_module
 
 from jaxup import catalog
 from jaxup.catalog import release_sets, verdicts
-from jaxup.rules.behaviour.hollow_functions import only_raises
 from jaxup.catalog.facts import Releases
 from jaxup.catalog.lookup import Name, lookup, union
 from jaxup.explain.causes import Cause, cause_with_releases
@@ -17,6 +16,7 @@ from jaxup.explain.environment_errors import mixed_installation, releases_for_py
 from jaxup.explain.log_entry import LogEntry
 from jaxup.explain.member_errors import member_cause
 from jaxup.explain.replacements import fix_for_name
+from jaxup.rules.behaviour.hollow_functions import only_raises
 
 ABOUT_RELEASES = re.compile(r"(?i)deprecat|removed|no longer|instead|moved|renamed")
 _ATTRIBUTE = re.compile(

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from jaxup.rules.behaviour import BEHAVIOURS
-
 import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -20,6 +18,7 @@ from jaxup.explain.causes import join_clauses
 from jaxup.explain.dotted_names import resolve
 from jaxup.explain.option_errors import fix_for_option
 from jaxup.explain.replacements import fix_for_member, replacements, written_advice
+from jaxup.rules.behaviour import BEHAVIOURS
 
 if TYPE_CHECKING:
     from jaxup.catalog import Library

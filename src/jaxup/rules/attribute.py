@@ -87,7 +87,9 @@ def _owner(module: SemanticModel, node: Node, name: str, call: Node | None) -> I
 
 def _may_keep_its_model(module: SemanticModel, node: Node) -> bool:
     """`nnx.ModelAndOptimizer` is a subclass with the old members, so an annotation doesn't rule it out."""
-    if text(field(node, "attribute")) not in ("model", "update") or not module.tree.has_identifier("ModelAndOptimizer"):
+    if text(field(node, "attribute")) not in ("model", "update") or not module.tree.has_identifier(
+        "ModelAndOptimizer"
+    ):
         return False
     made = value_of(module, field(node, "object"))
     return made.type != "call" or module.qualified_name(field(made, "function")) != classes.OPTIMIZER

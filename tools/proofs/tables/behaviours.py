@@ -4,14 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from jaxup.catalog.changes.behaviours.kind import ONLY_RAISES
-
 from jaxup import catalog
 from jaxup.catalog.changes.members import MEMBERS, METHODS, Member, Method
 from jaxup.catalog.lookup import lookup_dotted
 from jaxup.catalog.members import history
 from jaxup.catalog.release_sets import oldest
-from jaxup.rules.behaviour import BEHAVIOURS
+from jaxup.rules.behaviour import BEHAVIOURS, adabelief, hollow_functions
 from jaxup.rules.behaviour.change import Behaviour
 from tools.proofs.claims import Claim
 
@@ -30,7 +28,7 @@ def _of_behaviour(entry: Behaviour) -> Iterator[Claim]:
     """One for the first release that warns, and one for the first that raises or differs."""
     library = catalog.library(entry.library)
     symbol = lookup_dotted(entry.symbol)
-    gone = symbol.missing if symbol and entry.is_detected == ONLY_RAISES else 0
+    gone = symbol.missing if symbol and entry in hollow_functions.CHANGES else 0
     for name, release in ((f"{entry.name} warns", entry.warns), (entry.name, entry.first)):
         works = library.before(release) if release else 0
         if works & library.ran:
@@ -42,9 +40,9 @@ def _of_behaviour(entry: Behaviour) -> Iterator[Claim]:
                 entry.example,
                 works,
                 library.since(release) & ~gone,
-                fixable=is_last and not entry.way_back and entry.is_detected != "other_results",
+                fixable=is_last and not entry.way_back and entry not in adabelief.CHANGES,
                 way_back=entry.way_back if is_last else "",
-                is_reported=bool(entry.is_detected),
+                is_reported=entry.is_detected,
                 errors=entry.errors
                 if release == entry.first and entry.name != _HIDDEN_BY_ENVIRONMENT
                 else (),
