@@ -41,12 +41,12 @@ def uncompilable(folder):
     return failing
 
 
-def hidden_by_the_screen(folder, target):
+def hidden_by_the_prefilter(folder, target):
     run = Run([str(folder)], Options(target))
 
     def differences(file):
         data, job = Path(file.path).read_bytes(), run.job(file)
-        plain = job._replace(checker=Checker(job.checker.target, rules.NAMES, screened=False))
+        plain = job._replace(checker=Checker(job.checker.target, rules.NAMES, prefilter=False))
         try:
             screened, unscreened = (set(each.check(data, validate=False).findings) for each in (job, plain))
         except api.JaxupError:
@@ -65,7 +65,7 @@ def main():
     warnings.simplefilter("ignore")
     with tempfile.TemporaryDirectory() as temporary:
         folder = shutil.copytree(options.folder or corpus(), Path(temporary) / "code", symlinks=True)
-        faults = {"differs without the screen": hidden_by_the_screen(folder, options.target)}
+        faults = {"differs without the prefilter": hidden_by_the_prefilter(folder, options.target)}
         found = api.check(folder, target=options.target).findings
         removed = [each for each in found if each.rule == "removed" and not is_private(each.symbol)]
         lints_before, broken_before = lints(folder), uncompilable(folder)

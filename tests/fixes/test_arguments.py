@@ -6,7 +6,6 @@ import re
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from jaxup.semantic.module import SemanticModel
 from running import job
 
 from jaxup.catalog.parameters import parameters
@@ -21,9 +20,9 @@ JOB = job()
 def read(source):
     """The call of the last `f` in the source."""
     (document,) = documents(JOB.path, source.encode())
-    module = SemanticModel(JOB.path, document, JOB.project)
+    module = JOB.program.model(JOB.path, document)
     *_, callee = re.finditer(rb"\bf[(,]", module.code)
-    return document, module, call_through(module, module.outline.node_at(callee.start()))
+    return document, module, call_through(module, module.tree.node_at(callee.start()))
 
 
 def edited(source, change):

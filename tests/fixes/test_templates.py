@@ -1,13 +1,13 @@
 """The template language, on templates of its own: the shipped ones are proven on real releases."""
 
 import pytest
-from jaxup.semantic.module import SemanticModel
 from running import as_bytes, job
 
 from jaxup.catalog.changes.kinds import Template
 from jaxup.fixes.apply import combine
 from jaxup.fixes.plan import Declined
 from jaxup.fixes.templates import expand
+from jaxup.semantic.use_finder import uses_within
 from jaxup.source.kinds import documents
 
 HEADER = "import jax\nimport jax.numpy as jnp\nimport numpy as np\njax, jnp, np\n"
@@ -22,8 +22,8 @@ def expanded(template, source, target="jax==0.12.2", **fields):
     """The remedy for the first call of `jax.old`, and the code after it."""
     running = job(target)
     (document,) = documents(running.path, HEADER.encode() + as_bytes(source))
-    module = SemanticModel(running.path, document, running.project)
-    use = next(use for use in module.finder.everywhere() if use.name.symbol == "jax.old")
+    module = running.program.model(running.path, document)
+    use = next(use for use in uses_within(module, module.tree.root) if use.name.symbol == "jax.old")
     remedy = expand(Template("jax.old", *template, "", **fields), use, running.checker.target)
     if isinstance(remedy, Declined):
         return remedy, None

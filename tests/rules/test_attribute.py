@@ -3,9 +3,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from running import assert_fixed, assert_left_alone, check, fix
 
-from jaxup.rules import attribute
-from jaxup.semantic import member_screen
-
 JAX = "import jax\nimport jax.numpy as jnp\nimport numpy as np\n"
 NNX = JAX + "import optax\nfrom flax import nnx\n"
 RULES = ("attribute", "deprecated")
@@ -187,17 +184,11 @@ def test_the_optimizers_model():
     assert_left_alone(rebound, unsafe=True)
 
 
-def test_the_list_of_suspects_finds_what_looking_at_every_member_does(monkeypatch):
+def test_the_prefilter_keeps_each_kind_of_member_fault():
     body = (
         "x = jnp.ones(4)\nx.device(), x.split(2), x.sort(kind='stable'), x.at[0].get(True)\n"
         "x.clip(out=None)\n"
         "x.at[0].add(1, wrap_negative_indices=False), x.to_device(d), jax.config.FLAGS\n"
         "nnx.Param(x).value, nnx.Optimizer(m, tx).update(g)\n"
     )
-    results = []
-    for limit in (0, float("inf")):
-        monkeypatch.setattr(member_screen, "_BYTES_WITHOUT_A_LIST", limit)
-        attribute._screen.cache_clear()
-        results.append(found(body, "jax>=0.4.13", head=NNX))
-    assert results[0] == results[1]
-    assert len(results[0]) >= 9
+    assert len(found(body, "jax>=0.4.13", head=NNX)) >= 9

@@ -4,14 +4,14 @@ import pytest
 from running import assert_fixed, check, verdicts
 
 from jaxup.errors import JaxupError
-from jaxup.semantic.imports import scan_imports
+from jaxup.semantic.imports import possible_imports
 
 GONE = "jax.tree_map"
 
 
 def test_comments_after_an_import_that_is_never_closed():
     code = b'"""\nimport (\n' + b"# one # two\n" * 200 + b'"""\nimport jax\n'
-    assert [item.name for item in scan_imports(code)[-1].imports] == ["jax"]
+    assert [item.name for item in possible_imports(code)] == ["jax"]
 
 
 def test_a_banner_below_try():

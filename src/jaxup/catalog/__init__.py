@@ -94,6 +94,7 @@ def library(name: str) -> Library:
 copyreg.pickle(Library, lambda one: (library, (one.name,)))
 
 
+@cache
 def owner(package: str) -> Library | None:
     """The library that a top-level package belongs to."""
     for one in libraries():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from tree_sitter import Node
@@ -44,21 +45,16 @@ def insert_after(code: bytes, node: Node, statement: str) -> Edit:
 
 def delete(code: bytes, statements: Sequence[Node]) -> list[Edit]:
     """Comments stay, but for those addressed to a tool. A block that would be empty gets a `pass`."""
-    gone = {statement.byte_range for statement in statements}
+    gone = set(statements)
+    blocks = {statement.parent for statement in statements}
+    emptied = (children(block) for block in blocks if block is not None and block.type == "block")
+    stand_ins = {siblings[0] for siblings in emptied if gone.issuperset(siblings)}
+    lines = Counter(line_start(code, statement.start_byte) for statement in gone - stand_ins)
     edits = []
     for statement in statements:
-        block = statement.parent
-        siblings = children(block) if block is not None else []
-        if (
-            block
-            and block.type == "block"
-            and all(s.byte_range in gone for s in siblings)
-            and statement == siblings[0]
-        ):
-            edit = Edit(*statement.byte_range, "pass")
-            gone.discard(statement.byte_range)
-        else:
-            edit = _delete(code, statement, [s for s in siblings if s.byte_range in gone])
+        # Two on one line would both claim the separator between them.
+        needs_pass = statement in stand_ins or lines[line_start(code, statement.start_byte)] > 1
+        edit = Edit(*statement.byte_range, "pass") if needs_pass else _delete(code, statement)
         edits += [*hoist_comments(code, statement), edit]
     return edits
 
@@ -92,12 +88,9 @@ def delete_alone(code: bytes, statement: Node) -> list[Edit]:
     return sorted([*delete(code, [statement]), claim])
 
 
-def _delete(code: bytes, statement: Node, deleted: list[Node]) -> Edit:
+def _delete(code: bytes, statement: Node) -> Edit:
     start, end = statement.byte_range
     first, last = line_start(code, start), line_end(code, end)
-    on_line = [s for s in deleted if s != statement and first <= s.start_byte < last]
-    if on_line:
-        return Edit(start, end, "pass")  # Their separators would be claimed twice.
     if after := _SEPARATOR_AFTER.match(code, end):
         return Edit(start, after.end(), "")
     indent = indentation(code, statement)

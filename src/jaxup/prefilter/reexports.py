@@ -8,6 +8,7 @@ from jaxup.semantic.model import SemanticModel
 from jaxup.semantic.references import Reference, is_library
 from jaxup.semantic.resolver import resolve_global
 
+_DEFINITIONS = (b"def", b"("), (b"class", b"("), (b"class", b":")
 _MAY_BE_ASSIGNED = re.compile(rb"[\s\\)\]]*(?:=(?!=)|:[^\n]*=|,[\w\s,.*()\[\]\\]*=(?!=))")
 
 
@@ -29,17 +30,15 @@ class Reexports:
         return self._known[key]
 
     def _may_be_alias(self, module: SemanticModel, name: str) -> bool:
-        is_imported = False
-        for item in module.possible_imports:
-            if item.name not in (name, "*"):
-                continue
-            is_imported = is_imported or item.name == name
+        imports = [item for item in module.possible_imports if item.name in (name, "*")]
+        for item in imports:
             reference = Reference(item.module, name) if item.name == "*" else Reference.bound_by(item)
             path, names = module.locate(reference) or ("", ())
             if is_library(item.module) or (names and self.behind(module, path, names[0])):
                 return True
-        offsets = list(module.tree.offsets(name))
-        is_defined = any(module.code.endswith((b"\ndef ", b"\nclass "), 0, offset) for offset in offsets)
-        if not (is_imported or is_defined):
-            return bool(offsets)
-        return any(_MAY_BE_ASSIGNED.match(module.code, offset + len(name.encode())) for offset in offsets)
+        code, word = module.code, name.encode()
+        is_explained = any(item.name == name for item in imports) or any(
+            b"\n%b %b%b" % (keyword, word, end) in code for keyword, end in _DEFINITIONS
+        )
+        ends = (offset + len(word) for offset in module.tree.offsets(name))
+        return any(not is_explained or _MAY_BE_ASSIGNED.match(code, end) for end in ends)

@@ -28,6 +28,7 @@ class SymbolTable:
         self.module_scope = Scope(tree.root)
         self._targets: dict[Scope, dict[str, list[Node]]] = {}
         self._bindings: dict[_Key, list[Binding]] = {}
+        self._only_imports: dict[str, list[Binding]] = {}
         self._timelines: dict[_Key, _Timeline] = {}
 
     @cached_property
@@ -100,6 +101,9 @@ class SymbolTable:
 
     def reaching(self, name: str, nodes: Sequence[Node]) -> list[Binding]:
         """The bindings that a name can have at a node, in source order. `nodes` are its `ancestors`."""
+        only = self._only_import(name)
+        if only and only[0].effective <= nodes[0].start_byte:
+            return only
         deferred = False
         found: list[Binding] = []
         for depth, scope in enumerate(scopes_around(nodes)):
@@ -113,6 +117,22 @@ class SymbolTable:
             deferred = deferred or scope.is_function
         return found
 
+    def _only_import(self, name: str) -> list[Binding]:
+        """The usual case, which needs no scopes: one import at the top, and nothing else binds the name."""
+        if name not in self._only_imports:
+            imports = list(self.imports_of(name))
+            is_alone = len(imports) == 1 and imports[0].scope.is_module and not self._is_assigned(name)
+            self._only_imports[name] = imports if is_alone else []
+        return self._only_imports[name]
+
+    def _is_assigned(self, name: str) -> bool:
+        code, size = self._tree.code, len(name.encode())
+        # Most stand before a dot, where no name is bound.
+        offsets = (offset for offset in self._tree.offsets(name) if not code.startswith(b".", offset + size))
+        return any(
+            node.type == "identifier" and binding_at(node) for node in map(self._tree.node_at, offsets)
+        )
+
     def _timeline(self, name: str, scope: Scope) -> _Timeline:
         key = name, scope
         if key not in self._timelines:
@@ -121,9 +141,7 @@ class SymbolTable:
 
     def final(self, name: str) -> list[Binding]:
         """The bindings that a global can have once the module has run."""
-        bindings = [each for each in self.bindings(name, self.module_scope) if each.kind != "declaration"]
-        unconditional = [index for index, binding in enumerate(bindings) if _is_top_level(binding)]
-        return bindings[unconditional[-1] :] if unconditional else bindings
+        return self._timeline(name, self.module_scope).final
 
 
 class _Timeline:
@@ -159,6 +177,11 @@ class _Timeline:
         elif loops:
             live += self._own[position : bisect_right(self._offsets, loops[-1].end_byte)]
         return sorted(live + self._from_inside, key=lambda binding: binding.effective)
+
+    @cached_property
+    def final(self) -> list[Binding]:
+        unconditional = [index for index, binding in enumerate(self._all) if _is_top_level(binding)]
+        return self._all[unconditional[-1] :] if unconditional else self._all
 
     def _distinct_from(self, position: int) -> Iterator[Binding]:
         """An import that is only repeated adds nothing."""

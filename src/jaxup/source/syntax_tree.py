@@ -9,7 +9,7 @@ from typing import Literal
 from tree_sitter import Node
 
 from jaxup.source.document import Document
-from jaxup.source.lexical import occurrences, words_in
+from jaxup.source.lexical import WordIndex
 from jaxup.source.syntax import call_of, is_field, parse, string_value
 
 Region = Literal["code", "comment", "string"]
@@ -43,7 +43,11 @@ class SyntaxTree:
     @cached_property
     def words(self) -> set[bytes]:
         """Those of the text, comments and strings included."""
-        return words_in(self.code)
+        return self._index.words()
+
+    @cached_property
+    def _index(self) -> WordIndex:
+        return WordIndex(self.code)
 
     def node_at(self, start: int, end: int | None = None) -> Node:
         """The smallest node that covers a span, or one byte."""
@@ -64,8 +68,8 @@ class SyntaxTree:
         """Where the text has the word, in code or not."""
         encoded = word.encode()
         if within is not None:
-            return occurrences(self.code, encoded, *within.byte_range)
-        return occurrences(self.code, encoded) if encoded in self.words else iter(())
+            return self._index.offsets(encoded, *within.byte_range)
+        return self._index.offsets(encoded) if encoded in self.words else iter(())
 
     def identifiers(self, name: str, within: Node | None = None) -> Iterator[Node]:
         """Every identifier with this text, in source order: variables, attributes and keywords alike."""
@@ -85,15 +89,17 @@ class SyntaxTree:
 
     def constructs(self, token: str, within: Node | None = None) -> Iterator[Node]:
         """The node that holds each keyword or operator with this text: the statements, for `with`."""
-        word = token.encode()
-        if within is None and token.isalpha() and word not in self.words:
-            return
+        size = len(token)
+        for offset in self.offsets(token, within) if token.isalpha() else self._signs(token.encode(), within):
+            node = self.node_at(offset, offset + size)
+            if node.type == token and (holder := node.parent) is not None:
+                yield holder
+
+    def _signs(self, sign: bytes, within: Node | None) -> Iterator[int]:
         start, end = within.byte_range if within else (0, len(self.code))
-        while (start := self.code.find(word, start, end)) >= 0:
-            node = self.node_at(start, start + len(word))
-            if node.type == token and node.parent is not None:
-                yield node.parent
-            start += len(word)
+        while (start := self.code.find(sign, start, end)) >= 0:
+            yield start
+            start += len(sign)
 
     def attributes(self, name: str, within: Node | None = None) -> Iterator[Node]:
         """Each `something.name`."""
