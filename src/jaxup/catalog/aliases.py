@@ -23,20 +23,20 @@ def public_aliases(library: Library, real: str, releases: Releases) -> list[str]
     if not entry or not relevant:
         return []
     found = [module for module, on in entry.module.items() if not relevant & ~on and not is_private(module)]
-    twins = [
-        twin
-        for twin, other in _same_object(library, real, entry, relevant, private=False)
-        if not is_private(twin)
-        and may_move(real, twin)
+    aliases = [
+        alias
+        for alias, other in _same_object(library, real, entry, relevant, private=False)
+        if not is_private(alias)
+        and may_move(real, alias)
         and not other.leaked & releases
-        and _is_offered(library, twin, other)
+        and _is_offered(library, alias, other)
     ]
     foreign = (key for key in _keys(entry, relevant) if key.partition(".")[0] not in library.packages)
-    twins += [key for key in foreign if _short(key) == _short(real) and not is_private(key)]
+    aliases += [key for key in foreign if _short(key) == _short(real) and not is_private(key)]
     # Of several other names, the one that the object calls itself says what it is.
     own = {_short(key) for key in _keys(entry, relevant)}
     return found + sorted(
-        twins,
+        aliases,
         key=lambda one: (
             _short(one) != _short(real),
             _short(one) not in own,
@@ -53,8 +53,8 @@ def private_homes(library: Library, real: str, releases: Releases) -> list[str]:
     if not entry or not relevant:
         return []
     found = [module for module, on in entry.module.items() if not relevant & ~on]
-    twins = _same_object(library, real, entry, relevant, private=True)
-    found += [twin for twin, other in twins if twin in other.identity]
+    aliases = _same_object(library, real, entry, relevant, private=True)
+    found += [alias for alias, other in aliases if alias in other.identity]
     return [home for home in found if home != real and (is_private(home) or home.startswith(RUNTIME))]
 
 
@@ -80,14 +80,14 @@ def _same_object(
 ) -> Iterator[tuple[str, Entry]]:
     measured = union(entry.identity.values())
     for key in _keys(entry, relevant):
-        for twin in library.names_of(key):
-            if is_private(twin) != private and not twin.startswith(RUNTIME):
+        for alias in library.names_of(key):
+            if is_private(alias) != private and not alias.startswith(RUNTIME):
                 continue
-            other = library.entry(twin)
-            if other is None or twin == real:
+            other = library.entry(alias)
+            if other is None or alias == real:
                 continue
             same = union(on & entry.identity.get(one, 0) for one, on in other.identity.items())
-            is_renamed = _short(twin) != _short(real)
+            is_renamed = _short(alias) != _short(real)
             # Two things that were once apart, such as `ClosedJaxpr` and `Jaxpr`, don't stand for each other.
             differs = measured & _present(other) & ~same & (relevant | library.ran * is_renamed)
             # Nor do two aliases that happen to be equal, or that borrow the same foreign class.
@@ -96,7 +96,7 @@ def _same_object(
                 or key.partition(".")[0] not in library.packages
             )
             if same & release_sets.newest(relevant) and not differs and not is_chance:
-                yield twin, other
+                yield alias, other
 
 
 def _is_offered(library: Library, dotted: str, entry: Entry) -> bool:

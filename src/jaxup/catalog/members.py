@@ -23,7 +23,7 @@ DISTINCTIVE = {
 """The class that a member's name gives away."""
 
 
-class History:
+class MemberHistory:
     """Get one from `history`."""
 
     def __init__(self, library: Library, cls: str, name: str, called: bool) -> None:
@@ -58,12 +58,12 @@ def _by_release(library: Library, signatures: Mapping[str, str]) -> Iterator[tup
 
 
 @cache
-def history(cls: str, name: str, called: bool) -> History | None:
+def history(cls: str, name: str, called: bool) -> MemberHistory | None:
     """None for a class of no known library, and for what belongs to the `config-option` rule."""
     library = catalog.owner(cls.partition(".")[0])
     if library is None or (cls.endswith(".config") and (name.startswith("jax_") or library.option(name))):
         return None
-    found = History(library, cls, name, called)
+    found = MemberHistory(library, cls, name, called)
     # A wrapper hands on the members of what it holds, so its own measured ones say little.
     holder = catalog.owner(WRAPS[cls].partition(".")[0]) if cls in WRAPS else None
     if not found.written and holder and holder.entry(f"{WRAPS[cls]}.{name}"):
@@ -71,7 +71,7 @@ def history(cls: str, name: str, called: bool) -> History | None:
     return found
 
 
-def histories(library: Library) -> Iterator[History]:
+def histories(library: Library) -> Iterator[MemberHistory]:
     """Those of every member of the library's classes, called and not."""
     names = {(cls, name) for cls in library.classes for name in library.children(cls)}
     names.update(key for key in (*_WRITTEN, *_METHODS) if key[0].partition(".")[0] in library.packages)

@@ -65,7 +65,7 @@ def _entries(real: str, releases: Releases) -> Iterator[Change]:
     module = real
     while module := module.rpartition(".")[0]:
         inherited += [(change, real[len(module) :]) for change in changes_for(module)]
-    # A written rewrite may be there because the obvious twin is wrong.
+    # A written rewrite may be there because the obvious alias is wrong.
     if all(isinstance(change, Advice) for change in own):
         for change, member in inherited:
             if isinstance(change, Move):
@@ -76,22 +76,22 @@ def _entries(real: str, releases: Releases) -> Iterator[Change]:
 
 def _derived(real: str, releases: Releases) -> Iterator[Change]:
     name = lookup_dotted(real)
-    # The object is its own twin only on the releases that have it, so a name that is too new has none.
+    # The object is its own alias only on the releases that have it, so a name that is too new has none.
     if name is None or (
         release_sets.oldest(releases) < release_sets.oldest(name.exists) and not is_private(real)
     ):
         return
-    twins = public_aliases(name.library, real, releases)
-    # A twin may get its public name only after this one has gone.
+    aliases = public_aliases(name.library, real, releases)
+    # An alias may get its public name only after this one has gone.
     for home in private_homes(name.library, real, releases):
         if not _holds_on_newest(real) and not is_private(real):
             later = public_aliases(name.library, home, name.library.newest)
-            twins += (twin for twin in later if may_move(real, twin))
-    lasting = [twin for twin in dict.fromkeys(twins) if twin != real and _holds_on_newest(twin)]
+            aliases += (alias for alias in later if may_move(real, alias))
+    lasting = [alias for alias in dict.fromkeys(aliases) if alias != real and _holds_on_newest(alias)]
     # Moving to a name that ends sooner would be a step back.
     end = release_sets.newest(_good_on(real))
     passing = [
-        twin for twin in dict.fromkeys(twins) if twin not in (real, *lasting) and _good_on(twin) >= end
+        alias for alias in dict.fromkeys(aliases) if alias not in (real, *lasting) and _good_on(alias) >= end
     ]
     if lasting or passing:
         yield Move(real, (*lasting, *passing), "")

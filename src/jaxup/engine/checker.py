@@ -109,8 +109,8 @@ def _release_names(library: Library, releases: Releases) -> tuple[str, ...]:
     return library.names(releases)
 
 
-def finding(problem: Diagnostic, path: str, document: Document) -> Finding:
-    advice, remedy, fix, floor = "", problem.remedy, None, None
+def finding(diagnostic: Diagnostic, path: str, document: Document) -> Finding:
+    advice, remedy, fix, floor = "", diagnostic.remedy, None, None
     if isinstance(remedy, Plan):
         advice = last_resort(remedy.better, remedy.description)
         assumption = f", assuming that {remedy.assumes}" if remedy.assumes else ""
@@ -119,14 +119,14 @@ def finding(problem: Diagnostic, path: str, document: Document) -> Finding:
         advice, floor = remedy.advice, remedy.floor
     return Finding(
         path,
-        *document.locate(*problem.span),
-        problem.rule,
-        problem.severity,
-        problem.library.name,
-        problem.symbol,
-        f"{problem.message}; {advice}" if advice else problem.message,
-        _release_names(problem.library, problem.fails_on),
-        problem.when,
+        *document.locate(*diagnostic.span),
+        diagnostic.rule,
+        diagnostic.severity,
+        diagnostic.library.name,
+        diagnostic.symbol,
+        f"{diagnostic.message}; {advice}" if advice else diagnostic.message,
+        _release_names(diagnostic.library, diagnostic.fails_on),
+        diagnostic.when,
         fix,
         floor,
         advice,

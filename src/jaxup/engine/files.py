@@ -35,7 +35,7 @@ class FileJob(NamedTuple):
     program: Program
 
     def check(self, data: bytes, *, validate: bool) -> FileResult:
-        return self._outcome(list(self._problems(data, validate=validate)), [], data)
+        return self._outcome(list(self._diagnostics(data, validate=validate)), [], data)
 
     def fix(self, data: bytes, *, validate: bool, unsafe: bool, confirm: bool = True) -> FileResult:
         """Applies fixes until none is left, so that a second run changes nothing."""
@@ -43,19 +43,21 @@ class FileJob(NamedTuple):
         current = data
         for _ in range(_MAXIMUM_ROUNDS):
             results = []
-            for document, module, problems in self._problems(current, validate=validate and current is data):
-                if step := self._round(document, module, problems, unsafe=unsafe):
+            for document, module, diagnostics in self._diagnostics(
+                current, validate=validate and current is data
+            ):
+                if step := self._round(document, module, diagnostics, unsafe=unsafe):
                     current = step[0]
                     fixed += step[1]
                     break
-                results.append((document, module, problems))
+                results.append((document, module, diagnostics))
             else:
                 if confirm and current is not data:
                     self._confirm_syntax(data, current)
                 return self._outcome(results, fixed, current)
         raise JaxupError("its fixes don't settle, so it was left alone; please report this")
 
-    def _problems(
+    def _diagnostics(
         self, data: bytes, *, validate: bool
     ) -> Iterator[tuple[Document, SemanticModel, list[Diagnostic]]]:
         """Doctests come first: they may lean on imports that the module's own fixes remove."""
@@ -71,14 +73,14 @@ class FileJob(NamedTuple):
             yield document, module, self.checker.diagnostics(module)
 
     def _round(
-        self, document: Document, module: SemanticModel, problems: list[Diagnostic], *, unsafe: bool
+        self, document: Document, module: SemanticModel, diagnostics: list[Diagnostic], *, unsafe: bool
     ) -> tuple[bytes, list[Finding]] | None:
         fixable = [
-            (problem, plan)
-            for problem in problems
-            if isinstance(plan := problem.remedy, Plan)
+            (diagnostic, plan)
+            for diagnostic in diagnostics
+            if isinstance(plan := diagnostic.remedy, Plan)
             and (unsafe or not plan.assumes)
-            and not problem.settles_topic
+            and not diagnostic.settles_topic
         ]
         if not fixable:
             return None
@@ -120,12 +122,15 @@ class FileJob(NamedTuple):
         fixed: list[Finding],
         data: bytes,
     ) -> FileResult:
-        problems = [(problem, document) for document, _, found in results for problem in found]
+        diagnostics = [(diagnostic, document) for document, _, found in results for diagnostic in found]
         findings = [
-            (finding(p, self.path, document), p.topic) for p, document in problems if not p.settles_topic
+            (finding(p, self.path, document), p.topic) for p, document in diagnostics if not p.settles_topic
         ]
         if len(results) > 1:
             findings.sort(key=lambda pair: (pair[0].cell or 0, pair[0].line, pair[0].column))
         return FileResult(
-            findings, [problem.topic for problem, _ in problems if problem.settles_topic], fixed, data
+            findings,
+            [diagnostic.topic for diagnostic, _ in diagnostics if diagnostic.settles_topic],
+            fixed,
+            data,
         )

@@ -25,25 +25,26 @@ class _Suppression(NamedTuple):
 
 
 def without_suppressed(
-    module: SemanticModel, problems: list[Diagnostic], enabled: Collection[str]
+    module: SemanticModel, diagnostics: list[Diagnostic], enabled: Collection[str]
 ) -> list[Diagnostic]:
-    """The problems that no comment covers, and one for each comment that covers nothing."""
+    """The diagnostics that no comment covers, and one for each comment that covers nothing."""
     if b"jaxup" not in module.code:
-        return problems
+        return diagnostics
     by_line = {line: each for each in _suppressions(module) for line in _lines(module.code, each.covers)}
     used: set[tuple[_Suppression, str]] = set()
     kept = []
-    for problem in problems:
-        covering = (by_line.get(line) for line in _lines(module.code, range(*problem.span)))
+    for diagnostic in diagnostics:
+        covering = (by_line.get(line) for line in _lines(module.code, range(*diagnostic.span)))
         match = next(
-            (each for each in covering if each and problem.rule in (each.rules or (problem.rule,))), None
+            (each for each in covering if each and diagnostic.rule in (each.rules or (diagnostic.rule,))),
+            None,
         )
         if match is None:
-            kept.append(problem)
+            kept.append(diagnostic)
             continue
-        used |= {(match, problem.rule), (match, "")}
-        if problem.topic:
-            kept.append(problem._replace(settles_topic=True))
+        used |= {(match, diagnostic.rule), (match, "")}
+        if diagnostic.topic:
+            kept.append(diagnostic._replace(settles_topic=True))
     if UNUSED in enabled:
         for each in dict.fromkeys(by_line.values()):
             kept += _unused(each, used, enabled)
@@ -81,7 +82,7 @@ def _unused(
     for rule in comment.rules or ("",):
         is_judged = rule in enabled if rule else len(enabled) == len(rules.NAMES)
         if rule and rule not in rules.NAMES:
-            message, advice = f"`{rule}` is no rule", f"choose from {', '.join(rules.NAMES)}"
+            message, advice = f"`{rule}` is not a rule", f"choose from {', '.join(rules.NAMES)}"
         elif is_judged and (comment, rule) not in used:
             message, advice = f"there is no {f'`{rule}` ' if rule else ''}finding here to ignore", "remove it"
         else:

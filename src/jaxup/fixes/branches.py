@@ -8,7 +8,7 @@ from jaxup.catalog import release_sets
 from jaxup.fixes.expressions import source_of
 from jaxup.fixes.plan import COMMENT_LOST, Plan, Remedy, not_fixed
 from jaxup.fixes.statements import comments_in, delete_alone, indentation
-from jaxup.semantic.branches import Settled
+from jaxup.semantic.branches import SettledBranch
 from jaxup.semantic.control_flow import arms, body_of
 from jaxup.source.document import Edit
 from jaxup.source.lexical import line_end, line_start
@@ -17,7 +17,7 @@ from jaxup.source.syntax import ancestors, children, descendants, text
 _SHAPES_ITS_FUNCTION = ("yield", "global_statement", "nonlocal_statement")
 
 
-def without_dead_branch(code: bytes, branch: Settled) -> Remedy:
+def without_dead_branch(code: bytes, branch: SettledBranch) -> Remedy:
     node, description = branch.node, "remove the branch that never runs"
     if node.type == "conditional_expression":
         first, _, second = children(node)
@@ -37,14 +37,14 @@ def without_dead_branch(code: bytes, branch: Settled) -> Remedy:
     return Plan(description, tuple(edits), assumes=f"the code need not run before {floor}")
 
 
-def _live_arms(branch: Settled) -> list[Node]:
+def _live_arms(branch: SettledBranch) -> list[Node]:
     own, *later = arms(branch.node)
     if branch.node.type == "try_statement":
         return [own, *later[1:]] if branch.outcome else later[:1]
     return [own] if branch.outcome else later
 
 
-def _statement_edits(code: bytes, branch: Settled) -> list[Edit]:
+def _statement_edits(code: bytes, branch: SettledBranch) -> list[Edit]:
     node, live, every = branch.node, _live_arms(branch), arms(branch.node)
     indent = indentation(code, node) or ""
     start, end = line_start(code, node.start_byte), _last_line_end(code, every[-1])

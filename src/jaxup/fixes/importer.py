@@ -98,9 +98,9 @@ class _Speller:
         imported = _imported_names(self._module, self._package)
         candidates = {variable: None for variable, dotted in imported if prefix.startswith(f"{dotted}.")}
         for variable in {**candidates, **dict.fromkeys(self._module.implied)}:
-            meaning = resolve_name(self._module, variable, use.ancestors)
-            if meaning.certain and len(meaning.references) == 1 and variable != self._root:
-                reference = meaning.references[0]
+            resolution = resolve_name(self._module, variable, use.ancestors)
+            if resolution.certain and len(resolution.references) == 1 and variable != self._root:
+                reference = resolution.references[0]
                 if prefix.startswith(f"{reference.dotted}.") and self._is_bound(variable, reference):
                     yield variable, reference
 

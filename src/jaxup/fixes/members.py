@@ -6,7 +6,7 @@ import re
 
 from tree_sitter import Node
 
-from jaxup.catalog.members import History
+from jaxup.catalog.members import MemberHistory
 from jaxup.catalog.parameters import parameters
 from jaxup.catalog.reach import Reach, releases_in
 from jaxup.fixes.expressions import ATOM, is_printed, precedence, source_of
@@ -37,7 +37,7 @@ SAME_MODEL = "`{}` is the model that the optimizer was made for"
 
 
 def member_remedy(
-    module: SemanticModel, node: Node, member: History, target: Reach, assumes: str
+    module: SemanticModel, node: Node, member: MemberHistory, target: Reach, assumes: str
 ) -> Remedy | None:
     """`node` is the object with its member."""
     written, library = member.written, member.library

@@ -1,4 +1,4 @@
-"""Mending a fixed name where comments and docstrings mention it."""
+"""Updating a fixed name where comments and docstrings mention it."""
 
 from __future__ import annotations
 

@@ -103,5 +103,5 @@ def _from_same_star(use: Use, dotted: str, target: Reach) -> str | None:
     name = lookup(module, short, (), True)
     if module != use.reference.module or name is None or use.reached_on(target) & ~name.holds_on:
         return None
-    meaning = resolve_name(use.module, short, use.ancestors)
-    return short if [reference.dotted for reference in meaning.references] == [dotted] else None
+    resolution = resolve_name(use.module, short, use.ancestors)
+    return short if [reference.dotted for reference in resolution.references] == [dotted] else None

@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from jaxup.catalog import Library
 from jaxup.catalog.facts import Releases
-from jaxup.catalog.members import History, histories
+from jaxup.catalog.members import MemberHistory, histories
 from jaxup.catalog.parameters import parameters
 from jaxup.catalog.reach import Reach, releases_in
 from jaxup.semantic.calls import bind, read_call
@@ -20,7 +20,7 @@ from jaxup.source.syntax import call_of
 
 def suspect_members(module: SemanticModel, target: Reach) -> Iterator[Node]:
     """At least every `something.member` that may be at fault, whatever the class of the object."""
-    by_name: dict[str, list[History]] = defaultdict(list)
+    by_name: dict[str, list[MemberHistory]] = defaultdict(list)
     for library in module.libraries:
         suspects = _suspects(library, releases_in(target, library))
         for word in module.tree.words & suspects.keys():
@@ -33,7 +33,7 @@ def suspect_members(module: SemanticModel, target: Reach) -> Iterator[Node]:
 
 
 @cache
-def _suspects(library: Library, releases: Releases) -> Mapping[bytes, list[History]]:
+def _suspects(library: Library, releases: Releases) -> Mapping[bytes, list[MemberHistory]]:
     by_name = defaultdict(list)
     for member in histories(library):
         if _is_ever_missing(member, releases) or len(member.signatures) > 1:
@@ -41,11 +41,11 @@ def _suspects(library: Library, releases: Releases) -> Mapping[bytes, list[Histo
     return by_name
 
 
-def _is_ever_missing(member: History, releases: Releases) -> bool:
+def _is_ever_missing(member: MemberHistory, releases: Releases) -> bool:
     return bool((member.gone | member.too_new | member.warns) & releases)
 
 
-def _may_be_rejected(module: SemanticModel, attribute: Node, members: list[History]) -> bool:
+def _may_be_rejected(module: SemanticModel, attribute: Node, members: list[MemberHistory]) -> bool:
     node = call_of(attribute)
     if node is None:
         return False

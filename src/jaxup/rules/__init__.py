@@ -1,4 +1,4 @@
-"""One module a rule: uses in, problems out. A module's docstring is the rule's page."""
+"""One module a rule: uses in, diagnostics out. A module's docstring is the rule's page."""
 
 from __future__ import annotations
 

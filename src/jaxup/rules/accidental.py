@@ -17,7 +17,7 @@ from jaxup.catalog.facts import Releases
 from jaxup.catalog.lookup import Name, Step, is_private
 from jaxup.catalog.reach import Reach
 from jaxup.fixes.remedies import remedy_for
-from jaxup.rules.name_rule import is_provided_for, name_rule, problem
+from jaxup.rules.name_rule import diagnostic, is_provided_for, name_rule
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.uses import Use
 
@@ -36,11 +36,10 @@ def _judge(use: Use, releases: Releases, target: Reach) -> Diagnostic | None:
     failing = use.missing & releases
     if leak is None or (failing and is_provided_for(use)):
         return None
-    parent, _, short = leak.dotted.rpartition(".")
-    message = f"`{leak.dotted}` is no API, but only `{parent}`'s own import of `{short}`"
+    message = f"`{leak.dotted}` is an internal import, not public API"
     if absent := release_sets.overlapping(leak.missing, failing | library.newest):
         message += f", and fails {release_sets.describe(library, absent)}"
-    return problem("accidental", use, message, failing, remedy_for(use, target))
+    return diagnostic("accidental", use, message, failing, remedy_for(use, target))
 
 
 RULE = name_rule("accidental", __doc__, _concern, _judge)

@@ -26,7 +26,7 @@ from tree_sitter import Node
 from jaxup.catalog import classes, release_sets
 from jaxup.catalog.facts import Releases
 from jaxup.catalog.lookup import union
-from jaxup.catalog.members import DISTINCTIVE, History, history
+from jaxup.catalog.members import DISTINCTIVE, MemberHistory, history
 from jaxup.catalog.parameters import parameters
 from jaxup.catalog.reach import Reach, releases_in
 from jaxup.fixes.argument_editor import ArgumentEditor
@@ -61,7 +61,7 @@ def _check(module: SemanticModel, node: Node, target: Reach) -> Iterator[Diagnos
     owner = _owner(module, node, name, call)
     member = owner and history(owner.cls, name, call is not None)
     if owner and member and member.library in module.libraries and not module.is_part_of(member.library):
-        yield from filter(None, [_Judge(module, node, owner, member, target).problem(call)])
+        yield from filter(None, [_Judge(module, node, owner, member, target).diagnostic(call)])
 
 
 def _owner(module: SemanticModel, node: Node, name: str, call: Node | None) -> InferredType | None:
@@ -141,7 +141,7 @@ def _is_gradient(module: SemanticModel, node: Node) -> bool:
 
 class _Judge:
     def __init__(
-        self, module: SemanticModel, node: Node, owner: InferredType, member: History, target: Reach
+        self, module: SemanticModel, node: Node, owner: InferredType, member: MemberHistory, target: Reach
     ) -> None:
         self._module, self._node, self._target = module, node, target
         self._owner, self._member = owner, member
@@ -154,7 +154,7 @@ class _Judge:
             return 0
         return releases & releases_in(self._module.reach(self._node) & self._target, self._library)
 
-    def problem(self, call: Node | None) -> Diagnostic | None:
+    def diagnostic(self, call: Node | None) -> Diagnostic | None:
         member, library = self._member, self._library
         is_written = member.written is not None
         if not is_written and is_assigned_to(outer(self._node)[0]):

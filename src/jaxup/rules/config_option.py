@@ -136,7 +136,7 @@ def _judge(
             stretch = release_sets.describe(
                 library, release_sets.overlapping(known & library.ran & ~attribute, bad)
             )
-            message = f"the option `{option}` is no attribute {stretch}"
+            message = f"the option `{option}` is not an attribute {stretch}"
             return "config-option", message, bad, Declined(f'use `values["{option}"]`')
     source = text(mention.value) if mention.value and mention.access == "update" else ""
     if (rejecting := option_values.rejecting(library, option, source)) & reached:

@@ -17,7 +17,7 @@ from jaxup.catalog.facts import Releases
 from jaxup.catalog.lookup import Name, Step, union
 from jaxup.catalog.reach import Reach
 from jaxup.fixes.remedies import remedy_for
-from jaxup.rules.name_rule import name_rule, problem
+from jaxup.rules.name_rule import diagnostic, name_rule
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.uses import Use
 
@@ -28,7 +28,7 @@ def _concern(name: Name, written: Sequence[Step]) -> Releases:
 
 def _judge(use: Use, releases: Releases, target: Reach) -> Diagnostic:
     message = verdicts.deprecated(use.name, release_sets.overlapping(use.name.warns, releases))
-    return problem("deprecated", use, message, 0, remedy_for(use, target))
+    return diagnostic("deprecated", use, message, 0, remedy_for(use, target))
 
 
 RULE = name_rule("deprecated", __doc__, _concern, _judge)

@@ -20,7 +20,7 @@ from jaxup.catalog.lookup import Name, Step
 from jaxup.catalog.reach import Reach
 from jaxup.fixes.importer import unavailable
 from jaxup.fixes.remedies import remedy_for
-from jaxup.rules.name_rule import name_rule, problem
+from jaxup.rules.name_rule import diagnostic, name_rule
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.guards import is_fallback
 from jaxup.semantic.uses import Use
@@ -41,7 +41,7 @@ def _judge(use: Use, releases: Releases, target: Reach) -> Diagnostic | None:
         return None
     if is_fallback(use):
         return None
-    return problem("legacy", use, f"`{use.name.symbol}` is the old spelling", 0, remedy_for(use, target))
+    return diagnostic("legacy", use, f"`{use.name.symbol}` is the old spelling", 0, remedy_for(use, target))
 
 
 RULE = name_rule("legacy", __doc__, _concern, _judge)

@@ -44,7 +44,7 @@ def is_provided_for(use: Use) -> bool:
     return use.is_caught or use.is_patched
 
 
-def problem(rule: str, use: Use, message: str, fails_on: Releases, remedy: Remedy | None) -> Diagnostic:
+def diagnostic(rule: str, use: Use, message: str, fails_on: Releases, remedy: Remedy | None) -> Diagnostic:
     """An error if it fails on some release, unless the code never runs."""
     is_error = fails_on and use.when != "never"
     name = use.name

@@ -19,7 +19,7 @@ from jaxup.catalog.reach import Reach
 from jaxup.catalog.verdicts import end_of
 from jaxup.fixes.plan import Declined
 from jaxup.fixes.remedies import remedy_for
-from jaxup.rules.name_rule import name_rule, problem
+from jaxup.rules.name_rule import diagnostic, name_rule
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.uses import Use
 
@@ -34,7 +34,7 @@ def _judge(use: Use, releases: Releases, target: Reach) -> Diagnostic | None:
     remedy = remedy_for(use, target)
     # A name that works is no reason to give up releases.
     remedy = remedy._replace(floor=None) if isinstance(remedy, Declined) else remedy
-    return problem("private", use, f"`{use.name.symbol}` is private{end_of(use.name)}", 0, remedy)
+    return diagnostic("private", use, f"`{use.name.symbol}` is private{end_of(use.name)}", 0, remedy)
 
 
 RULE = name_rule("private", __doc__, _concern, _judge)

@@ -19,7 +19,7 @@ from jaxup.catalog.facts import Releases
 from jaxup.catalog.lookup import Name, Step, missing_in
 from jaxup.catalog.reach import Reach
 from jaxup.fixes.remedies import remedy_for
-from jaxup.rules.name_rule import is_provided_for, name_rule, problem
+from jaxup.rules.name_rule import diagnostic, is_provided_for, name_rule
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.uses import Use
 
@@ -33,7 +33,7 @@ def _judge(use: Use, releases: Releases, target: Reach) -> Diagnostic | None:
         return None
     failing = use.missing & use.reached_on(target)
     message = verdicts.removed(use.name, failing, is_import=use.form == "import")
-    return problem("removed", use, message, failing, remedy_for(use, target))
+    return diagnostic("removed", use, message, failing, remedy_for(use, target))
 
 
 RULE = name_rule("removed", __doc__, _concern, _judge)

@@ -9,7 +9,7 @@ This covers parameters that were removed or renamed, that became positional-only
 and those that are newer than the target's floor. Calls are followed through `functools.partial`, aliases and
 the project's re-exports, and a `**dict` is read if its items are written out and never change.
 
-Only a difference between releases is reported, so this is no type checker. A call is left alone if
+Only a difference between releases is reported, so this is not a type checker. A call is left alone if
 `except TypeError` stands ready for it, or if the code inspects the signature first. A keyword that still
 works but warns is reported as `deprecated`. A positional argument that goes to different parameters within
 the target gets a warning, since no error would show it.
@@ -30,7 +30,7 @@ from jaxup.catalog.signatures import Signatures, may_have_changed, original_name
 from jaxup.fixes.call_arguments import Callees, fix_call
 from jaxup.fixes.hazards import ambiguity
 from jaxup.fixes.plan import Declined, Plan, Remedy, not_fixed
-from jaxup.rules.name_rule import problem
+from jaxup.rules.name_rule import diagnostic
 from jaxup.rules.rule import Diagnostic, Rule
 from jaxup.semantic import call_checks
 from jaxup.semantic.call_checks import CallCheck, Faults
@@ -103,16 +103,16 @@ def _diagnose(
         if isinstance(remedy, Plan) and not is_certain:
             remedy = not_fixed(remedy.description, ambiguity(use))
         if errors:
-            found = problem("signature", use, _error_message(callee, errors, reached), bad, remedy)
+            found = diagnostic("signature", use, _error_message(callee, errors, reached), bad, remedy)
         else:
-            found = problem("deprecated", use, _warning_message(callee, warnings, verdict), 0, remedy)
+            found = diagnostic("deprecated", use, _warning_message(callee, warnings, verdict), 0, remedy)
         yield found._replace(span=_span(use, call, faults), library=callee.library)
     elif shift:
         argument, meanings = shift
         ordered = sorted(meanings.items(), key=lambda pair: pair[1])
         told = listed([f"`{name}` {_when(callee, on, reached)}" for name, on in ordered])
         message = f"this argument of `{callee.symbol}` is {told}"
-        found = problem("signature", use, message, 0, Declined("pass it by keyword"))
+        found = diagnostic("signature", use, message, 0, Declined("pass it by keyword"))
         yield found._replace(span=argument.node.byte_range, library=callee.library)
 
 

@@ -16,7 +16,7 @@ from jaxup.catalog.facts import Releases
 from jaxup.catalog.lookup import Name, Step, missing_in
 from jaxup.catalog.reach import Reach
 from jaxup.fixes.plan import needs_floor
-from jaxup.rules.name_rule import is_provided_for, name_rule, problem
+from jaxup.rules.name_rule import diagnostic, is_provided_for, name_rule
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.uses import Use
 
@@ -31,7 +31,7 @@ def _judge(use: Use, releases: Releases, target: Reach) -> Diagnostic | None:
     library = use.name.library
     first = release_sets.version(library, release_sets.oldest(use.name.exists))
     remedy = needs_floor(library, first)
-    return problem("too-new", use, verdicts.too_new(use.name), releases, remedy)
+    return diagnostic("too-new", use, verdicts.too_new(use.name), releases, remedy)
 
 
 RULE = name_rule("too-new", __doc__, _concern, _judge)

@@ -17,7 +17,7 @@ from jaxup.catalog.lookup import Name, Step, missing_in
 from jaxup.catalog.reach import Reach
 from jaxup.catalog.successors import advice_for
 from jaxup.fixes.plan import Declined
-from jaxup.rules.name_rule import is_provided_for, name_rule, problem
+from jaxup.rules.name_rule import diagnostic, is_provided_for, name_rule
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.uses import Use
 
@@ -35,7 +35,7 @@ def _judge(use: Use, releases: Releases, target: Reach) -> Diagnostic | None:
     if not advice and (near := near_miss(name, releases)):
         advice = f"did you mean `{near}`?"
     remedy = Declined(advice) if advice else None
-    return problem(
+    return diagnostic(
         "unknown", use, f"`{name.symbol}` is in no known release of {name.library.name}", releases, remedy
     )
 

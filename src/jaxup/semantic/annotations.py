@@ -58,10 +58,10 @@ def _is_from_jaxtyping(module: SemanticModel, generic: Node, place: Node | None)
 
 
 def _named(module: SemanticModel, node: Node, place: Node | None, depth: int) -> InferredType | None:
-    meaning = resolve(module, node, place)
-    names = [reference.dotted for reference in meaning.references]
+    resolution = resolve(module, node, place)
+    names = [reference.dotted for reference in resolution.references]
     if any(class_named(name) or name in MAYBE_ARRAYS for name in names):
-        return merged([*map(_of_name, names), NO_VALUE if meaning.certain or len(names) > 1 else None])
+        return merged([*map(_of_name, names), NO_VALUE if resolution.certain or len(names) > 1 else None])
     own = module.own_definitions(node)
     if own:
         return merged(_defined(home, binding, depth) for home, binding in own)

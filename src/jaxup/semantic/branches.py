@@ -34,7 +34,7 @@ _REFUSALS = ("exit", "skip", "skipTest", "warn", "warning")
 _MAXIMUM_FLAGS = 3
 
 
-class Settled(NamedTuple):
+class SettledBranch(NamedTuple):
     """An `if`, `elif`, conditional expression or `try` that goes the same way on all of the target."""
 
     node: Node
@@ -45,7 +45,7 @@ class Settled(NamedTuple):
     """The first release after those that go the other way."""
 
 
-def settled(module: SemanticModel, node: Node, target: Reach) -> Settled | None:
+def settled(module: SemanticModel, node: Node, target: Reach) -> SettledBranch | None:
     here = module.reach(node)
     outcomes = _of_try(module, node) if node.type == "try_statement" else _of_test(module, node)
     if outcomes is None or is_reachable(outcomes[0] & here & target) == is_reachable(
@@ -58,7 +58,11 @@ def settled(module: SemanticModel, node: Node, target: Reach) -> Settled | None:
         releases, wanted = releases_in(dead, library), releases_in(target, library)
         if 0 < releases < release_sets.oldest(wanted) and not module.is_part_of(library):
             is_needed = node.type != "conditional_expression" and _enforces_floor(node, outcome)
-            return None if is_needed else Settled(node, outcome, library, release_sets.next_after(releases))
+            return (
+                None
+                if is_needed
+                else SettledBranch(node, outcome, library, release_sets.next_after(releases))
+            )
     return None
 
 

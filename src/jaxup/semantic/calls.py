@@ -86,11 +86,11 @@ def call_through(module: SemanticModel, callee: Node) -> Call | None:
 
 def dict_items(module: SemanticModel, node: Node, depth: int = 0) -> list[Argument] | None:
     """The items of `{...}`, `dict(...)` or a variable that holds one. Those not known have the kind `**`."""
-    display, is_shared = resolve_constant(module, node)
-    if display.type == "dictionary":
-        written = children(display)
-    elif display.type == "call" and module.qualified_name(field(display, "function")) == "builtins.dict":
-        written = arguments(display)
+    constant, is_shared = resolve_constant(module, node)
+    if constant.type == "dictionary":
+        written = children(constant)
+    elif constant.type == "call" and module.qualified_name(field(constant, "function")) == "builtins.dict":
+        written = arguments(constant)
     else:
         return None
     return [item._replace(is_shared=item.is_shared or is_shared) for item in _items(module, written, depth)]

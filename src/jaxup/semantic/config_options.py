@@ -129,8 +129,8 @@ def _rounds(module: SemanticModel, iterable: Node, width: int) -> Iterator[tuple
         for item in dict_items(module, field(function, "object") if method else iterable) or ():
             if item.keyword:
                 yield item.node, [item.label, item.value][:width], item.is_shared
-    display, is_shared = resolve_constant(module, iterable)
-    for node in children(display) if display.type in _SEQUENCES else ():
+    constant, is_shared = resolve_constant(module, iterable)
+    for node in children(constant) if constant.type in _SEQUENCES else ():
         parts = [node] if width == 1 else children(node) if node.type in _SEQUENCES else []
         if len(parts) == width:
             yield node, parts, is_shared

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from jaxup.catalog.reach import Reach
 from jaxup.rules.behaviour.change import Behaviour, under
-from jaxup.rules.behaviour.sites import Site, predates
+from jaxup.rules.behaviour.site import Site, predates
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.uses import Use
 
@@ -17,7 +17,7 @@ def _check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic
         and predates(use.module, behaviour, target)
         and (site := Site(use.module, use.node, behaviour, target))
     ):
-        yield site.problem(certain=False, symbol=use.name.symbol)._replace(topic=behaviour.name)
+        yield site.diagnostic(certain=False, symbol=use.name.symbol)._replace(topic=behaviour.name)
 
 
 _STEP = "x = jnp.array([1.0, -2.0])\ntx = {}\nresult = tx.update(x, tx.init(x), x)[0]"

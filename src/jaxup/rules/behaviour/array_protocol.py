@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from jaxup.catalog import classes
 from jaxup.catalog.reach import Reach
 from jaxup.rules.behaviour.change import Behaviour
-from jaxup.rules.behaviour.sites import Site
+from jaxup.rules.behaviour.site import Site
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.dataflow import reads_of_result
 from jaxup.semantic.inference import decorators, is_instance
@@ -36,7 +36,7 @@ def _scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterato
                 is_passed = taking and is_instance(module, field(taking[0], "function"), classes.JITTED)
                 may_be_static = tree.has_identifier("static_argnums", "static_argnames")
                 if is_passed and not may_be_static and (site := Site(module, read, behaviour, target)):
-                    yield site.problem(site.wrap(read, "jax.numpy.asarray"))
+                    yield site.diagnostic(site.wrap(read, "jax.numpy.asarray"))
 
 
 _BOX = "class Box:\n    def __jax_array__(self):\n        return jnp.ones(2)\n"

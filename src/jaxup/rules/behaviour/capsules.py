@@ -11,7 +11,7 @@ from jaxup.catalog.lookup import lookup_dotted
 from jaxup.catalog.reach import Reach, releases_in
 from jaxup.fixes.expressions import source_of
 from jaxup.rules.behaviour.change import Behaviour
-from jaxup.rules.behaviour.sites import Site
+from jaxup.rules.behaviour.site import Site
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.dataflow import value_of
 from jaxup.semantic.model import SemanticModel
@@ -43,7 +43,7 @@ def _check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic
             remedy = site.needs_floor(TAKES_ARRAYS) or site.plan(
                 behaviour.advice, edit, assumes="the array has a `__dlpack__` method"
             )
-        yield site.problem(remedy)
+        yield site.diagnostic(remedy)
 
 
 def _has_own_finding(module: SemanticModel, function: Node, target: Reach) -> bool:

@@ -12,7 +12,7 @@ from jaxup.catalog.reach import Reach
 from jaxup.fixes.expressions import ANY_ORDER, ATOM, precedence, source_of
 from jaxup.fixes.plan import Remedy
 from jaxup.rules.behaviour.change import Behaviour
-from jaxup.rules.behaviour.sites import Site
+from jaxup.rules.behaviour.site import Site
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.calls import argument_at, bind
 from jaxup.semantic.inference import is_instance
@@ -41,7 +41,7 @@ def _scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterato
         if not passes_cell and (site := Site(module, field(call, "function"), behaviour, target)):
             is_flat = cell != "flax.linen.ConvLSTMCell"
             remedy = site.needs_floor() or _on_a_cell(module, owner, call, site) if is_flat else None
-            yield site.problem(remedy, symbol=f"{cell}.initialize_carry")
+            yield site.diagnostic(remedy, symbol=f"{cell}.initialize_carry")
 
 
 def _on_a_cell(module: SemanticModel, cell: Node, call: Node, site: Site) -> Remedy | None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from jaxup.catalog.reach import Reach
 from jaxup.fixes.expressions import own_indent
 from jaxup.rules.behaviour.change import Behaviour
-from jaxup.rules.behaviour.sites import Site
+from jaxup.rules.behaviour.site import Site
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.calls import read_call
 from jaxup.semantic.exception_handlers import handles
@@ -42,7 +42,7 @@ def _check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic
     else:
         start, source = field(use.call, "arguments").start_byte + 1, features
     remedy = site.needs_floor() or site.plan(f"pass `{features}`", Edit(start, start, source))
-    yield site.problem(remedy, symbol=use.name.symbol)
+    yield site.diagnostic(remedy, symbol=use.name.symbol)
 
 
 CHANGES = (

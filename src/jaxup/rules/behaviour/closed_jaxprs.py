@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from jaxup.catalog.reach import Reach
 from jaxup.rules.behaviour.change import Behaviour
-from jaxup.rules.behaviour.sites import Site, around
+from jaxup.rules.behaviour.site import Site, around
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.uses import Use
 from jaxup.source.syntax import (
@@ -41,7 +41,7 @@ def _check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic
         unwrapped = f"{text(value)}.jaxpr is not {text(value)}"
         edits = around(test, "", f" and {unwrapped}")
         assumes = "the code that follows needs no constants kept apart from the jaxpr"
-        yield site.problem(site.plan(f"also test `{unwrapped}`", *edits, assumes=assumes))
+        yield site.diagnostic(site.plan(f"also test `{unwrapped}`", *edits, assumes=assumes))
 
 
 def _repeats(branch: Node, variable: str, around_it: list[Node]) -> bool:

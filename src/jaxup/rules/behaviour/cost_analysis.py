@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from jaxup.catalog import classes
 from jaxup.catalog.reach import Reach
 from jaxup.rules.behaviour.change import Behaviour
-from jaxup.rules.behaviour.sites import Site
+from jaxup.rules.behaviour.site import Site
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.dataflow import reads_of_result
 from jaxup.semantic.inference import infer
@@ -35,7 +35,7 @@ def _scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterato
             is_first = item.type == "subscript" and tokens_of(item) == [*tokens_of(value), "[", "0", "]"]
             if is_first and (site := Site(module, item, behaviour, target)):
                 edit = Edit(value.end_byte, item.end_byte, "")
-                yield site.problem(site.needs_floor() or site.plan(behaviour.advice, edit))
+                yield site.diagnostic(site.needs_floor() or site.plan(behaviour.advice, edit))
 
 
 CHANGES = (

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from jaxup.catalog import classes
 from jaxup.catalog.reach import Reach
 from jaxup.rules.behaviour.change import Behaviour
-from jaxup.rules.behaviour.sites import Site, is_unpacked
+from jaxup.rules.behaviour.site import Site, is_unpacked
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.inference import infer
 from jaxup.semantic.model import SemanticModel
@@ -18,7 +18,7 @@ def _scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterato
         owner = infer(module, receiver) if is_unpacked(call) else None
         # The second name is usually the object itself, which leaves its class a guess.
         if owner and owner.cls == classes.EARLY_STOPPING and (site := Site(module, call, behaviour, target)):
-            yield site.problem()
+            yield site.diagnostic()
 
 
 CHANGES = (

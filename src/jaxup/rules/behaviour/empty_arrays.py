@@ -10,7 +10,7 @@ from jaxup.catalog.reach import Reach
 from jaxup.fixes.importer import spell
 from jaxup.fixes.plan import Declined
 from jaxup.rules.behaviour.change import Behaviour, under
-from jaxup.rules.behaviour.sites import Site, predates
+from jaxup.rules.behaviour.site import Site, predates
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.dataflow import reads_of_result
 from jaxup.semantic.model import SemanticModel
@@ -70,7 +70,7 @@ def _check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic
         spelling, remedy = spell(zeros, use, target), None
         if not isinstance(spelling, Declined):
             remedy = site.plan(f"use `{zeros}`", Edit(*use.span, spelling.text), additions=spelling.additions)
-        yield site.problem(remedy, certain=bool(is_read), symbol=use.name.symbol)
+        yield site.diagnostic(remedy, certain=bool(is_read), symbol=use.name.symbol)
 
 
 CHANGES = (

@@ -9,7 +9,7 @@ from jaxup.catalog.lookup import Name, union
 from jaxup.catalog.reach import Reach
 from jaxup.fixes.remedies import remedy_for
 from jaxup.rules.behaviour.change import Behaviour, under
-from jaxup.rules.behaviour.sites import Site
+from jaxup.rules.behaviour.site import Site
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.uses import Use
 
@@ -18,7 +18,7 @@ def _check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic
     # Once the name has gone, `removed` speaks.
     raising = use.reached_on(target) & use.name.library.since(behaviour.first) & ~use.name.missing
     if raising and use.call and (site := Site(use.module, use.node, behaviour, target)):
-        yield site.problem(remedy_for(use, target), symbol=use.name.symbol)._replace(fails_on=raising)
+        yield site.diagnostic(remedy_for(use, target), symbol=use.name.symbol)._replace(fails_on=raising)
 
 
 CHANGES = (

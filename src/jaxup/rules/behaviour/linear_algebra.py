@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from jaxup.catalog.reach import Reach
 from jaxup.rules.behaviour.change import Behaviour
-from jaxup.rules.behaviour.sites import Site, around, followed_by, predates
+from jaxup.rules.behaviour.site import Site, around, followed_by, predates
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.shapes import shape_of
 from jaxup.semantic.uses import Use
@@ -25,7 +25,7 @@ def _check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic
         return
     if use.name.symbol.endswith("cross"):
         if first[-1] == second[-1] == 2:
-            yield site.problem()
+            yield site.diagnostic()
     elif len(first) - 1 == len(second) > 1:
         # With a batch as long as the matrices are wide, new code may mean one matrix.
         is_ambiguous = None in (second[-2], first[-1]) or second[-2] == first[-1]
@@ -35,7 +35,7 @@ def _check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic
             behaviour.advice, *edits, assumes="`b` is a batch of vectors" if is_ambiguous else ""
         )
         if is_old is not False:
-            yield site.problem(remedy, certain=bool(is_old))
+            yield site.diagnostic(remedy, certain=bool(is_old))
 
 
 CHANGES = (

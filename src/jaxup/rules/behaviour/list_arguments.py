@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from jaxup.catalog.reach import Reach
 from jaxup.rules.behaviour.change import Behaviour, under
-from jaxup.rules.behaviour.sites import Site
+from jaxup.rules.behaviour.site import Site
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.calls import argument_at
 from jaxup.semantic.dataflow import value_of
@@ -70,10 +70,10 @@ def _check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic
         if value.type in _LISTS and not is_starred and (site := Site(module, argument, behaviour, target)):
             # The functions that only warn give the shape or size of any list, as NumPy does.
             assumes = "" if behaviour.first or is_literal(value) else "it holds numbers or arrays"
-            problem = site.problem(
+            diagnostic = site.diagnostic(
                 site.wrap(argument, "jax.numpy.asarray", assumes=assumes), symbol=use.name.symbol
             )
-            yield problem
+            yield diagnostic
 
 
 def _list_argument(name: str, first: str, names: tuple[str, ...], call: str, warns: str = "") -> Behaviour:

@@ -9,7 +9,7 @@ from tree_sitter import Node
 from jaxup.catalog import classes
 from jaxup.catalog.reach import Reach
 from jaxup.rules.behaviour.change import Behaviour, under
-from jaxup.rules.behaviour.sites import Site, followed_by
+from jaxup.rules.behaviour.site import Site, followed_by
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.inference import is_instance
 from jaxup.semantic.model import SemanticModel
@@ -42,7 +42,7 @@ def _scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterato
         ):
             edits = followed_by(mask, ".astype(bool)")
             remedy = site.plan(behaviour.advice, *edits, assumes="the mask holds only 0 and 1")
-            yield site.problem(remedy, symbol=symbol or "")
+            yield site.diagnostic(remedy, symbol=symbol or "")
 
 
 def _reduction(module: SemanticModel, function: Node) -> str | None:

@@ -13,7 +13,7 @@ from jaxup.fixes.expressions import source_of
 from jaxup.fixes.placing import spell_at
 from jaxup.fixes.plan import Declined, Remedy, not_fixed
 from jaxup.rules.behaviour.change import Behaviour
-from jaxup.rules.behaviour.sites import Site, predates
+from jaxup.rules.behaviour.site import Site, predates
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.calls import bind, read_call
 from jaxup.semantic.model import SemanticModel
@@ -55,8 +55,8 @@ def _check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic
         # With no older release in the target, this changes what the code does today.
         assumes = "" if site.needs_floor() else "the code was written for `Auto` axes"
         remedy = editor.plan(behaviour.advice, assumes, spelling.additions)
-    problem = site.problem(remedy, certain=bool(is_old or constrains))
-    yield problem._replace(topic=behaviour.name) if problem.severity == "note" else problem
+    diagnostic = site.diagnostic(remedy, certain=bool(is_old or constrains))
+    yield diagnostic._replace(topic=behaviour.name) if diagnostic.severity == "note" else diagnostic
 
 
 def _number_of_axes(module: SemanticModel, given: list[Node]) -> str | None:

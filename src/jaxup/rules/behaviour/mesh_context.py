@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from jaxup.catalog import classes
 from jaxup.catalog.reach import Reach
 from jaxup.rules.behaviour.change import Behaviour
-from jaxup.rules.behaviour.sites import Site
+from jaxup.rules.behaviour.site import Site
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.dataflow import interface_name
 from jaxup.semantic.inference import infer
@@ -29,12 +29,12 @@ def _scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterato
             is_likely = found.cls == classes.MESH if found else interface_name(module, mesh).endswith("mesh")
             if is_likely and (site := Site(module, mesh, behaviour, target)):
                 if not is_certain:
-                    yield site.problem(certain=False)._replace(topic=behaviour.name)
+                    yield site.diagnostic(certain=False)._replace(topic=behaviour.name)
                 elif mesh != value or module.tree.has_identifier("thread_resources"):
-                    yield site.problem()
+                    yield site.diagnostic()
                 else:
                     assumes = "this runs outside `jit`, and nothing in the block reads `thread_resources`"
-                    yield site.problem(site.wrap(mesh, "jax.set_mesh", assumes=assumes))
+                    yield site.diagnostic(site.wrap(mesh, "jax.set_mesh", assumes=assumes))
 
 
 _MESH = "mesh = jax.sharding.Mesh(jax.devices()[:1], ('x',))\n"

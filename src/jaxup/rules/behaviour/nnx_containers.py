@@ -9,7 +9,7 @@ from tree_sitter import Node
 from jaxup.catalog import classes
 from jaxup.catalog.reach import Reach
 from jaxup.rules.behaviour.change import Behaviour
-from jaxup.rules.behaviour.sites import Site
+from jaxup.rules.behaviour.site import Site
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.annotations import instance_of
 from jaxup.semantic.bindings import FUNCTIONS
@@ -42,13 +42,13 @@ _DATA = (classes.NNX_MODULE, classes.VARIABLE, classes.ARRAY)
 
 def _scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic]:
     for assignment, value in _attributes_of_modules(module):
-        display = value_of(module, value)
-        if not _is_container(display):
+        constant = value_of(module, value)
+        if not _is_container(constant):
             continue
         filled = [field(assignment, "left"), *([value] if value.type == "identifier" else [])]
-        has_data = _has_data(module, display) or any(_is_filled_with_data(module, each) for each in filled)
+        has_data = _has_data(module, constant) or any(_is_filled_with_data(module, each) for each in filled)
         if has_data and (site := Site(module, value, behaviour, target)):
-            yield site.problem(site.wrap(value, "flax.nnx.data"))
+            yield site.diagnostic(site.wrap(value, "flax.nnx.data"))
 
 
 def _attributes_of_modules(module: SemanticModel) -> Iterator[tuple[Node, Node]]:

@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from jaxup.catalog.reach import Reach
 from jaxup.rules.behaviour.change import Behaviour
-from jaxup.rules.behaviour.sites import Site, predates
+from jaxup.rules.behaviour.site import Site, predates
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.dataflow import interface_name, reads_of_result
 from jaxup.semantic.uses import Use
@@ -47,7 +47,7 @@ def _check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic
     is_old = predates(module, behaviour, target)
     if is_old is not False or is_kept:
         remedy = site.wrap(call, "jax.tree.map", leading="lambda x: x, ", assumes="it is meant to be a copy")
-        yield site.problem(remedy, certain=certain and is_old is not False)
+        yield site.diagnostic(remedy, certain=certain and is_old is not False)
 
 
 def _is_written_through(model: Node) -> bool:

@@ -10,7 +10,7 @@ from jaxup.catalog.reach import Reach
 from jaxup.fixes.placing import spell_at
 from jaxup.fixes.plan import Declined
 from jaxup.rules.behaviour.change import Behaviour, under
-from jaxup.rules.behaviour.sites import Site
+from jaxup.rules.behaviour.site import Site
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.constants import resolve_constant
 from jaxup.semantic.uses import Use
@@ -36,17 +36,17 @@ def _check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic
     if not given:
         return
     module = use.module
-    display, is_shared = resolve_constant(module, given[0])
-    nones = list(_nones(display))
+    constant, is_shared = resolve_constant(module, given[0])
+    nones = list(_nones(constant))
     if nones and (site := Site(module, given[0], behaviour, target)):
         spelling = spell_at("jax.numpy.nan", module, nones[0], target)
         if is_shared or isinstance(spelling, Declined):
-            yield site.problem(symbol=use.name.symbol)
+            yield site.diagnostic(symbol=use.name.symbol)
             return
         edits = (Edit(*none.byte_range, spelling.text) for none in nones)
         assumes = "the dtype has a NaN" if len(given) > 1 else ""
         remedy = site.plan("write `jax.numpy.nan`", *edits, assumes=assumes, additions=spelling.additions)
-        yield site.problem(remedy, symbol=use.name.symbol)
+        yield site.diagnostic(remedy, symbol=use.name.symbol)
 
 
 CHANGES = (

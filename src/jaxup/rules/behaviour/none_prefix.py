@@ -13,7 +13,7 @@ from jaxup.catalog.reach import Reach
 from jaxup.fixes.argument_editor import ArgumentEditor
 from jaxup.fixes.plan import Declined
 from jaxup.rules.behaviour.change import Behaviour
-from jaxup.rules.behaviour.sites import Site, around
+from jaxup.rules.behaviour.site import Site, around
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.calls import read_call
 from jaxup.semantic.dataflow import reads_of, value_of
@@ -101,7 +101,7 @@ def _check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic
         if not isinstance(remedy, Declined):
             guard = around(body, f"None if {text(leaf)} is None else ", "")
             remedy = remedy._replace(edits=(*guard, *remedy.edits))
-    yield site.problem(remedy, certain=certain, symbol=use.name.symbol)
+    yield site.diagnostic(remedy, certain=certain, symbol=use.name.symbol)
 
 
 CHANGES = (

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from jaxup.catalog.reach import Reach
 from jaxup.rules.behaviour.change import Behaviour
-from jaxup.rules.behaviour.sites import Site, around
+from jaxup.rules.behaviour.site import Site, around
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.dataflow import value_of
 from jaxup.semantic.model import SemanticModel
@@ -40,7 +40,7 @@ def _scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterato
             edits = around(string, "", f", {twin}")
             if operand == string:
                 if other.start_byte > string.start_byte or text(operator) not in ("==", "!="):
-                    yield site.problem()
+                    yield site.diagnostic()
                     continue
                 test = Edit(*operator.byte_range, "in" if text(operator) == "==" else "not in")
                 spaced = test._replace(start=other.end_byte, end=string.start_byte, text=f" {test.text} (")
@@ -48,7 +48,7 @@ def _scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterato
             assumes = (
                 "" if old == "pjit" else "the code doesn't read the equation's `params`, which changed too"
             )
-            yield site.problem(site.plan(behaviour.advice, *edits, assumes=assumes))
+            yield site.diagnostic(site.plan(behaviour.advice, *edits, assumes=assumes))
 
 
 _OWN_RULE = (

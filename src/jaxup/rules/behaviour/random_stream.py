@@ -13,7 +13,7 @@ from jaxup import catalog
 from jaxup.catalog.reach import Reach
 from jaxup.fixes.plan import Declined
 from jaxup.rules.behaviour.change import Behaviour
-from jaxup.rules.behaviour.sites import predates
+from jaxup.rules.behaviour.site import predates
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.control_flow import call_in
 from jaxup.semantic.model import SemanticModel

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from jaxup.catalog.reach import Reach
 from jaxup.rules.behaviour.change import Behaviour
-from jaxup.rules.behaviour.sites import Site, followed_by
+from jaxup.rules.behaviour.site import Site, followed_by
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.model import SemanticModel
 from jaxup.semantic.shapes import shape_of
@@ -27,7 +27,7 @@ def _scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterato
             and set(shape or ()) <= {1, None}
             and (site := Site(module, given[0], behaviour, target))
         ):
-            yield site.problem(site.plan(behaviour.advice, *followed_by(given[0], ".item()")))
+            yield site.diagnostic(site.plan(behaviour.advice, *followed_by(given[0], ".item()")))
 
 
 CHANGES = (

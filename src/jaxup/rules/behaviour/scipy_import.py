@@ -8,7 +8,7 @@ from functools import cache
 from jaxup import catalog
 from jaxup.catalog.reach import Reach
 from jaxup.rules.behaviour.change import Behaviour
-from jaxup.rules.behaviour.sites import Site
+from jaxup.rules.behaviour.site import Site
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.exception_handlers import catches
 from jaxup.semantic.imports import Import
@@ -26,9 +26,9 @@ def _scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterato
         site = Site(module, binding.node, behaviour, target)
         if site and not catches(module, binding.node, "ModuleNotFoundError", deliberate=True):
             # Another requirement may well bring it, so this is never certain.
-            problem = site.problem(certain=False, symbol=_SCIPY)
+            diagnostic = site.diagnostic(certain=False, symbol=_SCIPY)
             needs = "" if binding.item.package == _SCIPY else ", and this module imports it"
-            yield problem._replace(message=problem.message + needs, topic=behaviour.name)
+            yield diagnostic._replace(message=diagnostic.message + needs, topic=behaviour.name)
             return
 
 

@@ -9,7 +9,7 @@ from tree_sitter import Node
 from jaxup.catalog import classes
 from jaxup.catalog.reach import Reach
 from jaxup.rules.behaviour.change import Behaviour
-from jaxup.rules.behaviour.sites import Site
+from jaxup.rules.behaviour.site import Site
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.dataflow import value_of
 from jaxup.semantic.inference import is_instance
@@ -35,7 +35,7 @@ def _scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterato
             ):
                 is_plain = all(item.type in ("string", "none") for item in children(written))
                 assumes = "" if is_plain else "the tuple's items are spelled as the spec holds them"
-                yield site.problem(site.wrap(spec, "builtins.tuple", assumes=assumes))
+                yield site.diagnostic(site.wrap(spec, "builtins.tuple", assumes=assumes))
 
 
 def _compared(module: SemanticModel) -> Iterator[list[Node]]:

@@ -9,7 +9,7 @@ from tree_sitter import Node
 from jaxup.catalog.parameters import parameters
 from jaxup.catalog.reach import Reach
 from jaxup.rules.behaviour.change import Behaviour
-from jaxup.rules.behaviour.sites import Site
+from jaxup.rules.behaviour.site import Site
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.calls import call_through
 from jaxup.semantic.inference import decorators
@@ -55,7 +55,7 @@ def _check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic
                 else text(item).isdecimal() and int(text(item)) >= len(taken.positional) and not taken.star
             )
             if is_unknown and (site := Site(use.module, item, behaviour, target)):
-                yield site.problem()
+                yield site.diagnostic()
 
 
 CHANGES = (

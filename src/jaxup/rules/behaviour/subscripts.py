@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from jaxup.catalog.reach import Reach
 from jaxup.rules.behaviour.change import Behaviour
-from jaxup.rules.behaviour.sites import Site
+from jaxup.rules.behaviour.site import Site
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.uses import Use
 from jaxup.source.document import Edit
@@ -23,7 +23,7 @@ def _check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic
     if is_subscripted and (site := Site(use.module, whole, behaviour, target)):
         assumes = "" if use.in_annotation else "nothing that derives from it is given a subscript in turn"
         edit = Edit(use.node.end_byte, whole.end_byte, "")
-        yield site.problem(site.plan(behaviour.advice, edit, assumes=assumes))
+        yield site.diagnostic(site.plan(behaviour.advice, edit, assumes=assumes))
 
 
 CHANGES = (

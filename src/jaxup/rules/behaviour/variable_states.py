@@ -8,7 +8,7 @@ from jaxup.catalog.parameters import parameters
 from jaxup.catalog.reach import Reach
 from jaxup.fixes.remedies import remedy_for
 from jaxup.rules.behaviour.change import Behaviour
-from jaxup.rules.behaviour.sites import Site
+from jaxup.rules.behaviour.site import Site
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.calls import bind, read_call
 from jaxup.semantic.uses import Use
@@ -19,7 +19,7 @@ def _check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic
     if call is None or len(bind(call.arguments, parameters("type,value,**metadata")).given) < 2:
         return
     if site := Site(use.module, call.node, behaviour, target):
-        yield site.problem(site.needs_floor() or remedy_for(use, target))
+        yield site.diagnostic(site.needs_floor() or remedy_for(use, target))
 
 
 CHANGES = (

@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from jaxup.catalog.reach import Reach
 from jaxup.rules.behaviour.change import Behaviour
-from jaxup.rules.behaviour.sites import Site
+from jaxup.rules.behaviour.site import Site
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.inference import decorators, is_jit
 from jaxup.semantic.model import SemanticModel
@@ -25,7 +25,7 @@ def _scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterato
     for owner, call in (found for method in _STAGES for found in module.tree.method_calls(method)):
         if arguments(call) and _wraps_jit(module, owner) and (site := Site(module, owner, behaviour, target)):
             assumes = "the wrapper, which was skipped before, can be traced and leaves the result alone"
-            yield site.problem(site.wrap(owner, "jax.jit", assumes=assumes))
+            yield site.diagnostic(site.wrap(owner, "jax.jit", assumes=assumes))
 
 
 def _wraps_jit(module: SemanticModel, function: Node) -> bool:

@@ -1,4 +1,4 @@
-"""What the detectors have in common: finding places, and wording a problem at one."""
+"""A place that shows a change of behaviour: its diagnostic, and the edits that fixes have in common."""
 
 from __future__ import annotations
 
@@ -52,7 +52,9 @@ class Site:
             and not (behaviour.errors and any(catches(module, self._node, each) for each in _ERRORS))
         )
 
-    def problem(self, remedy: Remedy | None = None, *, certain: bool = True, symbol: str = "") -> Diagnostic:
+    def diagnostic(
+        self, remedy: Remedy | None = None, *, certain: bool = True, symbol: str = ""
+    ) -> Diagnostic:
         behaviour = self._behaviour
         severity: Severity = "note" if not certain else "error" if self._failing else "warning"
         message = behaviour.statement
