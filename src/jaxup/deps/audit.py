@@ -15,7 +15,6 @@ from jaxup.deps.importing import Failure, Importer
 from jaxup.deps.installed import Installed, Package, parents
 from jaxup.deps.relevance import candidates, library_packages, top_names
 from jaxup.deps.sources import Reader, Sources, for_users
-from jaxup.deps.steps import Steps
 from jaxup.deps.usage import project_imports
 from jaxup.findings import Finding, Skipped
 from jaxup.project.files import File
@@ -59,7 +58,7 @@ class Audit:
         chosen = [
             each for each in candidates(installed.packages.values()) if each.name not in choice.replaced
         ]
-        steps = Steps(Sources(chosen, reader))
+        sources = Sources(chosen, reader)
         paths = {each.name: list(for_users(each).values()) for each in chosen}
         every_path = [path for each in paths.values() for path in each]
         reader.read_all(every_path)
@@ -77,7 +76,7 @@ class Audit:
         self._importer = Importer(Sources(self.suspects, reader))
         used, unread = project_imports(files, set().union(*map(top_names, self.packages)))
         self.skipped: list[Skipped] = unread + reader.skipped(every_path)
-        self._used = sorted({name for each in used for name in steps.loaded_by(*each)})
+        self._used = sorted({name for each in used for name in sources.loaded_by(*each)})
         self.judged = [self._judge(each, faults[each.name]) for each in self.packages]
         self.roots = [name for each in self.judged for name in each.imports]
         self.working = self._working()

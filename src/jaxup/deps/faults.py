@@ -14,26 +14,33 @@ from jaxup.catalog import release_sets
 from jaxup.catalog.facts import Releases
 from jaxup.catalog.lookup import lookup, union
 from jaxup.catalog.reach import EITHER, EVERYWHERE, Reach
-from jaxup.deps.certainty import Certainty
 from jaxup.deps.installed import Installed, parents
 from jaxup.deps.relevance import library_packages
 from jaxup.engine.checker import Checker, finding
 from jaxup.engine.failures import RULES_THAT_ONLY_WARN, is_failure
 from jaxup.findings import Finding
 from jaxup.rules.behaviour import BEHAVIOURS
-from jaxup.rules.behaviour.sites import statement_of
 from jaxup.rules.rule import Diagnostic
-from jaxup.semantic.bindings import IMPORT_STATEMENTS
+from jaxup.semantic.certainty import Certainty
 from jaxup.semantic.exception_handlers import catches
-from jaxup.source.syntax import ancestors, children, descendants, text
+from jaxup.semantic.imports import IMPORT_STATEMENTS
+from jaxup.source.syntax import (
+    ancestors,
+    arguments,
+    children,
+    descendants,
+    field,
+    last_word,
+    string_value,
+    tokens_of,
+)
 
 if TYPE_CHECKING:
     from jaxup.semantic.model import SemanticModel
     from jaxup.source.document import Document
 
 VERSION_CHECK, MISSING_PACKAGE = "version-check", "missing-package"
-_VERSION_TEST = re.compile(rb"\n[ \t]*(if|assert)\b[ (\r\n]*[^\n]*(?:ersion|ERSION)")
-_PROBES_RELEASE = re.compile(rb"""(?i)version|hasattr\([^,]+, *["']__""")
+_RAISING_CHANGES = tuple(each.statement for each in BEHAVIOURS if each.errors)
 
 
 class Fault(NamedTuple):
@@ -55,18 +62,18 @@ def _brought_by_jax(package: str) -> Releases:
 class Judge:
     def __init__(self, target: Reach, installed: Installed, unjudged: frozenset[str]) -> None:
         """Uses of the `unjudged` libraries are passed over."""
-        self.certainty = Certainty(target, installed)
+        self._jax = catalog.library("jax")
+        self.certainty = Certainty(self._jax, target, installed.python, installed.has)
         self.watched = library_packages() | (set() if installed.has("scipy") else {"scipy"})
         """A file that imports none of these has no faults."""
         self._installed = installed
         self._unjudged = unjudged
-        self._jax = catalog.library("jax")
         self._checker = Checker(target, set(rules.NAMES) - set(RULES_THAT_ONLY_WARN))
 
     def faults(self, module: SemanticModel, document: Document) -> list[Fault]:
         judged = [
             (problem, _error_of(module, problem))
-            for problem in self._checker.problems(module)
+            for problem in self._checker.diagnostics(module)
             if is_failure(problem)
             and problem.library.name not in self._unjudged
             and not _is_dead_code(module, problem)
@@ -85,22 +92,11 @@ class Judge:
         return Diagnostic(rule, "error", node.byte_range, self._jax, symbol, message, on, module.when(node))
 
     def _version_checks(self, module: SemanticModel) -> Iterator[tuple[Diagnostic, str]]:
-        seen = set()
-        for line in _VERSION_TEST.finditer(module.code) if b"ersion" in module.code else ():
-            if module.tree.region_at(line.start(1)) != "code":
-                continue
-            test = module.tree.node_at(line.start(1)).parent
-            for node in descendants(test, "raise_statement", "assert_statement") if test else ():
-                releases, error = self._refused(module, node)
-                if releases and node.start_byte not in seen and not _is_expected(module, node, error):
-                    seen.add(node.start_byte)
-                    message = (
-                        f"a version check raises {error} on jax {release_sets.phrase(self._jax, releases)}"
-                    )
-                    yield (
-                        self._problem(VERSION_CHECK, module, node, "jax.__version__", message, releases),
-                        error,
-                    )
+        for node in _refusals(module):
+            releases, error = self._refused(module, node)
+            if releases and not _is_expected(module, node, error):
+                message = f"a version check raises {error} on jax {release_sets.phrase(self._jax, releases)}"
+                yield self._problem(VERSION_CHECK, module, node, "jax.__version__", message, releases), error
 
     def _refused(self, module: SemanticModel, node: Node) -> tuple[Releases, str]:
         subject = next(iter(children(node)), None)
@@ -110,28 +106,24 @@ class Judge:
         if node.type == "assert_statement":
             is_guard = module.truth(subject).true != EVERYWHERE
             return releases & self.certainty.truth(module, subject).false if is_guard else 0, "AssertionError"
-        return releases if reach != EVERYWHERE else 0, text(subject).partition("(")[0].rpartition(".")[2]
+        error = last_word(field(subject, "function") if subject.type == "call" else subject)
+        return releases if reach != EVERYWHERE else 0, error or "Exception"
 
     def _missing_packages(self, module: SemanticModel) -> Iterator[tuple[Diagnostic, str]]:
         """Newer releases of JAX no longer install SciPy."""
-        for statement in module.statements:
-            for index, item in enumerate(statement.imports):
-                for package, releases in self._needs(item.dotted):
-                    for binding in module.symbols.import_bindings(statement)[index : index + 1]:
-                        node, error = binding.node, "ModuleNotFoundError"
-                        releases &= self.certainty.releases(module.reach(node))
-                        is_direct = item.module.partition(".")[0] == package
-                        # A package that imports SciPy only in a function has made it optional.
-                        is_optional = is_direct and module.when(node) != "import"
-                        if releases and not is_optional and not _is_expected(module, node, error):
-                            message = (
-                                f"`{item.dotted}` needs {package}, which isn't installed, and which jax "
-                                f"doesn't bring {release_sets.describe(self._jax, releases)}, so install it"
-                            )
-                            yield (
-                                self._problem(MISSING_PACKAGE, module, node, item.dotted, message, releases),
-                                error,
-                            )
+        error = "ModuleNotFoundError"
+        for binding in module.imports_where(lambda item: bool(self._needs(item.dotted))):
+            node, item = binding.node, binding.item
+            for package, releases in self._needs(item.dotted):
+                releases &= self.certainty.releases(module.reach(node))
+                # A package that imports SciPy only in a function has made it optional.
+                is_optional = item.package == package and module.when(node) != "import"
+                if releases and not is_optional and not _is_expected(module, node, error):
+                    message = (
+                        f"`{item.dotted}` needs {package}, which isn't installed, and which jax "
+                        f"doesn't bring {release_sets.describe(self._jax, releases)}, so install it"
+                    )
+                    yield self._problem(MISSING_PACKAGE, module, node, item.dotted, message, releases), error
 
     @cache  # noqa: B019 (a Judge lives as long as the run)
     def _needs(self, dotted: str) -> list[tuple[str, Releases]]:
@@ -152,6 +144,30 @@ class Judge:
         ]
 
 
+def _refusals(module: SemanticModel) -> list[Node]:
+    """Each `assert` that names a version, and each `raise` and `assert` under an `if` that does."""
+    tree = module.tree
+    words = [*tree.words_like("ersion"), *tree.words_like("ERSION")]
+    if not words or tree.words.isdisjoint((b"raise", b"assert")):
+        return []
+    holders = (
+        next((node for node in ancestors(name) if node.type.endswith("_statement")), None)
+        for word in words
+        for name in tree.identifiers(word)
+    )
+    tests = {node for node in holders if node and node.type in ("if_statement", "assert_statement")}
+    found = {node for test in tests for node in descendants(test, "raise_statement", "assert_statement")}
+    return sorted(found, key=lambda node: node.start_byte)
+
+
+def _probes_release(module: SemanticModel, test: Node) -> bool:
+    """Whether a condition names a version, or asks for a special attribute."""
+    given = (each for call in module.tree.function_calls("hasattr", test) for each in arguments(call))
+    return any("version" in token.lower() for token in tokens_of(test)) or any(
+        (string_value(each) or "").startswith("__") for each in given
+    )
+
+
 def _is_expected(module: SemanticModel, node: Node, error: str) -> bool:
     return module.when(node) == "never" or catches(module, node, error, deliberate=True)
 
@@ -166,17 +182,14 @@ def _is_dead_code(module: SemanticModel, problem: Diagnostic) -> bool:
     nodes = ancestors(module.tree.node_at(problem.span[0]))
     tests = filter(None, (node.child_by_field_name("condition") for node in nodes))
     return problem.rule == "unknown" or any(
-        test.end_byte < problem.span[0]
-        and _PROBES_RELEASE.search(test.text or b"")
-        and module.truth(test) == EITHER
+        test.end_byte < problem.span[0] and _probes_release(module, test) and module.truth(test) == EITHER
         for test in tests
     )
 
 
 def _error_of(module: SemanticModel, problem: Diagnostic) -> str:
     if problem.rule == "behaviour":
-        raises = any(each.errors and problem.message.startswith(statement_of(each)) for each in BEHAVIOURS)
-        return "Exception" if raises else ""
+        return "Exception" if problem.message.startswith(_RAISING_CHANGES) else ""
     if problem.rule == "signature":
         return "TypeError"
     nodes = ancestors(module.tree.node_at(problem.span[0]))

@@ -3,28 +3,29 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from tree_sitter import Node
 
 from jaxup.catalog.facts import Releases
-from jaxup.catalog.reach import EVERYWHERE
 from jaxup.deps.faults import Fault
-from jaxup.deps.names import Definition
 from jaxup.deps.sources import Sources
-from jaxup.deps.steps import Step, Steps, Unit
 from jaxup.errors import JaxupError
-from jaxup.semantic.bindings import enters_function
+from jaxup.semantic.bindings import scopes_around
+from jaxup.semantic.call_graph import Callee, functions_called, sites_in
 from jaxup.semantic.exception_handlers import catches
+from jaxup.semantic.imports import IMPORT_STATEMENTS, read_import
 from jaxup.semantic.model import SemanticModel
-from jaxup.source.lexical import line_start
-from jaxup.source.syntax import ancestors, text
+from jaxup.source.syntax import ancestors, arguments, field, last_word, string_value
 
 _MOST_NESTED_CALLS = 5
 _MOST_NESTED_UNITS = 150
+
+
+Unit: TypeAlias = str | Callee
+"""What runs as a whole: a module's body, by the module's name, or a function."""
 
 
 class Failure(NamedTuple):
@@ -40,19 +41,16 @@ class Importer:
     def __init__(self, sources: Sources, counts: Callable[[str, Fault], bool] = lambda *_: True) -> None:
         """`counts` says, given a package's name, whether a fault in it is to be heeded."""
         self.sources = sources
-        self._steps = Steps(sources)
         self._counts = counts
         self._certainty = sources.reader.judge.certainty
-        self._all = self._certainty.releases(EVERYWHERE)
-        self._runs = cache(self._where_it_runs)
         self._done: dict[Unit, Sequence[Failure]] = {}
         self._running: dict[Unit, bool] = {}
         """For each, whether something that it led to came back to it."""
 
     def failures(self, modules: Iterable[str]) -> list[Failure]:
         """Of importing these one after another. No release is in two of them."""
-        alive, failures = self._all, []
-        for name in (each for module in modules for each in self._steps.loaded_by(module)):
+        alive, failures = self._certainty.all, []
+        for name in (each for module in modules for each in self.sources.loaded_by(module)):
             for failure in self._run(name, 0) if alive else ():
                 if releases := failure.releases & alive:
                     failures.append(failure._replace(releases=releases))
@@ -64,22 +62,25 @@ class Importer:
             return ()
         if unit in self._done:
             return self._done[unit]
-        name = unit if isinstance(unit, str) else unit.module
+        name = unit if isinstance(unit, str) else self.sources.names.get(unit.module.path, "")
+        module = self.sources.module(name) if name else None
+        if module is None:
+            return ()
         self._running[unit] = False
         done_before = len(self._done)
-        alive, failures = self._all, []
-        for step in self._steps.of(unit):
-            if not alive:
-                break
-            if self._is_idle_import(unit, step):
-                continue
-            for failure in self._outcome(name, step.target, calls):
-                if failure.releases & alive and (
-                    releases := failure.releases & alive & self._raises(unit, step, failure)
-                ):
-                    via = failure.via if failure.via[0] == name else (name, *failure.via)
-                    failures.append(Failure(failure.fault, releases, via))
-                    alive &= ~releases
+        alive, failures = self._certainty.all, []
+        # A file that isn't Python has been reported, if it holds anything of interest.
+        with suppress(JaxupError, RecursionError):
+            for node, effect in self._effects(name, module, unit):
+                for failure in self._outcome(name, effect, calls):
+                    if failure.releases & alive and (
+                        releases := failure.releases & alive & self._escapes(module, node, failure.fault)
+                    ):
+                        via = failure.via if failure.via[0] == name else (name, *failure.via)
+                        failures.append(Failure(failure.fault, releases, via))
+                        alive &= ~releases
+                if not alive:
+                    break
         if self._running.pop(unit) and failures:
             # Those in a cycle with this one took it for sound.
             for inner in list(itertools.islice(self._done, done_before, None)):
@@ -100,54 +101,47 @@ class Importer:
             return ()
         return self._run(target, 0 if isinstance(target, str) else calls + 1)
 
-    def _is_idle_import(self, unit: Unit, step: Step) -> bool:
-        """Other steps are parsed once they lead to a failure, but an import in a block may lead far."""
-        if not isinstance(step.target, str) or step.target in self._done or step.target in self._running:
-            return False
-        module = self._module(unit)
-        if module.code[line_start(module.code, step.offset)] not in b" \t":
-            return False
-        is_in_a_function = isinstance(unit, str) and module.outline.in_definition(step.offset)
-        return is_in_a_function or not self._runs(unit, step.offset)
+    def _effects(self, name: str, module: SemanticModel, unit: Unit) -> Iterator[tuple[Node, Unit | Fault]]:
+        """What a unit may import, call or fail on, in source order."""
+        function = None if isinstance(unit, str) else unit.node
+        places: list[tuple[Node, Fault | None]] = [
+            (node, fault)
+            for fault in self.sources.faults(name)
+            if function or fault.finding.when == "import"
+            if _function_around(node := module.tree.node_at(fault.offset)) == function
+        ]
+        places += [
+            (site, None) for site in sites_in(field(function, "body") if function else module.tree.root)
+        ]
+        follows_calls = function or self.sources.is_near_a_library(name)
+        for node, fault in sorted(places, key=lambda place: place[0].start_byte):
+            if fault:
+                yield node, fault
+            elif loaded := self._loaded_at(name, node):
+                # An import in a block may lead far, and never run.
+                if node.parent == module.tree.root or self._certainty.runs(module, node):
+                    yield from ((node, each) for each in loaded)
+            elif follows_calls and node.type not in IMPORT_STATEMENTS:
+                yield from ((node, each) for each in functions_called(module, node))
 
-    def _module(self, unit: Unit) -> SemanticModel:
-        module = self.sources.module(unit if isinstance(unit, str) else unit.module)
-        assert module is not None
-        return module
+    def _loaded_at(self, name: str, site: Node) -> list[str]:
+        """The modules that an import statement or a call of `import_module` runs."""
+        asked: list[tuple[str, str | None]] = []
+        if site.type in IMPORT_STATEMENTS:
+            asked = [(item.module, item.member) for item in read_import(site.text or b"")]
+        elif site.type == "call" and last_word(field(site, "function")) == "import_module":
+            asked = [(value, None) for value in map(string_value, arguments(site)[:1]) if value]
+        loaded = (
+            self.sources.loaded_by(self.sources.absolute(name, module), member) for module, member in asked
+        )
+        return list(dict.fromkeys(itertools.chain.from_iterable(loaded)))
 
-    def _raises(self, unit: Unit, step: Step, failure: Failure) -> Releases:
-        """Where the step surely runs, with nothing around it to catch the failure."""
-        module = self._module(unit)
-        releases = self._runs(unit, step.offset, isinstance(step.target, Fault))
-        with suppress(JaxupError):
-            if releases:
-                node = module.tree.node_at(step.offset)
-                is_hidden = isinstance(step.target, Definition) and _is_local(module, node)
-                if not (is_hidden or catches(module, node, failure.fault.error, deliberate=True)):
-                    return releases
-        return 0
-
-    def _where_it_runs(self, unit: Unit, offset: int, may_be_a_string: bool = False) -> Releases:
-        module = self._module(unit)
-        # A file that isn't Python has been reported, if it holds anything of interest.
-        with suppress(JaxupError, RecursionError):
-            if not may_be_a_string and module.tree.region_at(offset) != "code":
-                return 0
-            node = module.tree.node_at(offset)
-            functions = (
-                parent.start_byte
-                for child, parent in itertools.pairwise(ancestors(node))
-                if enters_function(child, parent)
-            )
-            if next(functions, None) == (None if isinstance(unit, str) else unit.start):
-                return self._certainty.runs(module, node)
-        return 0
+    def _escapes(self, module: SemanticModel, node: Node, fault: Fault) -> Releases:
+        """Where the node surely runs, with nothing around it to catch the fault's error."""
+        return (
+            0 if catches(module, node, fault.error, deliberate=True) else self._certainty.runs(module, node)
+        )
 
 
-def _is_local(module: SemanticModel, callee: Node) -> bool:
-    """Whether a parameter or a variable hides the function that the text seems to call."""
-    name = text(callee)
-    bindings = (
-        module.symbols.reaching(name, ancestors(callee)) if name not in ("self", "cls", "class") else []
-    )
-    return any(binding.scope.node is not None and not binding.imported for binding in bindings)
+def _function_around(node: Node) -> Node | None:
+    return next((scope.node for scope in scopes_around(ancestors(node)) if scope.is_function), None)

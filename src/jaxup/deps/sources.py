@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import cache
 from typing import NamedTuple
 
 from jaxup.deps.faults import Fault, Judge
@@ -15,8 +16,10 @@ from jaxup.engine.parallel import map_in_order
 from jaxup.errors import JaxupError
 from jaxup.findings import Skipped
 from jaxup.project.layout import Layout
+from jaxup.project.workspace import Workspace
 from jaxup.report.progress import Progress
 from jaxup.semantic.model import SemanticModel
+from jaxup.semantic.program import Program
 from jaxup.source.files import read_file
 from jaxup.source.text import python_text
 
@@ -32,42 +35,54 @@ class Reading(NamedTuple):
     error: str = ""
 
 
-class _OwnPackage(Layout):
-    """A file's imports are followed only within its own package, whatever project the environment lies in."""
+class _InstalledLayout(Layout):
+    """Finds the modules that were added to it, whatever project the environment lies in."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, across_packages: bool) -> None:
         super().__init__()
-        self.homes: dict[str, tuple[str, str]] = {}
+        self._across_packages = across_packages
+        self._homes: dict[str, tuple[str, str]] = {}
         """For the folder of each module: where its absolute imports start, and its top-level package."""
+        self._starts: dict[str, str] = {}
 
     def add(self, module: str, path: str) -> None:
-        folder = os.path.dirname(path)
-        if folder not in self.homes:
+        folder, top = os.path.dirname(path), module.partition(".")[0]
+        if folder not in self._homes:
             start = folder
             for _ in range(module.count(".") + path.endswith("__init__.py")):
                 start = os.path.dirname(start)
-            self.homes[folder] = start, module.partition(".")[0]
+            self._homes[folder] = start, top
+        self._starts.setdefault(top, self._homes[folder][0])
 
     def _search_path(self, folder: str) -> tuple[str, ...]:
-        return self.homes.get(folder, ())[:1]
+        return self._homes.get(folder, ())[:1]
 
     def _own_packages(self, folder: str) -> frozenset[str]:
-        return frozenset(self.homes.get(folder, ())[1:])
+        return frozenset(self._homes.get(folder, ())[1:])
 
     def _find(self, folder: str, module: str) -> str | None:
-        is_own = module.partition(".")[0] in ("", *self._own_packages(folder))
-        return super()._find(folder, module) if is_own else None
+        top = module.partition(".")[0]
+        if top in ("", *self._own_packages(folder)):
+            return super()._find(folder, module)
+        is_found = self._across_packages and top in self._starts
+        return self._absolute((self._starts[top],), module) if is_found else None
 
 
-class _Lean(Project):
-    """Only a package's `__init__` and a file that names a library are searched for re-exports and flags."""
+class _InstalledProgram(Program):
+    def __init__(self, layout: Layout) -> None:
+        super().__init__(Workspace())
+        self.workspace.layout = layout
 
-    def module(self, path: str) -> SemanticModel | None:
-        with suppress(JaxupError):
-            data = read_file(path)
-            if path.endswith("__init__.py") or any(name.encode() in data for name in library_packages()):
-                return self.module_of(path, python_text(data))
-        return None
+
+class _WholeProgram(_InstalledProgram):
+    """Keeps every model, so that a function is the same node however an import gets to it."""
+
+    def __init__(self, layout: Layout) -> None:
+        super().__init__(layout)
+        self._loaded = cache(super().load)
+
+    def load(self, path: str) -> SemanticModel | None:
+        return self._loaded(path)
 
 
 class Reader:
@@ -75,17 +90,10 @@ class Reader:
 
     def __init__(self, judge: Judge) -> None:
         self.judge = judge
-        self.layout = _OwnPackage()
-        self._project = _Lean(self.layout)
-        self._modules: dict[str, SemanticModel | None] = {}
+        # A file's faults mustn't depend on which releases of other packages stand beside it.
+        self.layout = _InstalledLayout(across_packages=False)
+        self._program = _InstalledProgram(self.layout)
         self._readings: dict[str, Reading] = {}
-
-    def module(self, path: str) -> SemanticModel | None:
-        if path not in self._modules:
-            self._modules[path] = None
-            with suppress(JaxupError):
-                self._modules[path] = SemanticModel(path, python_text(read_file(path)), self._project)
-        return self._modules[path]
 
     def reading(self, path: str) -> Reading:
         if path not in self._readings:
@@ -103,7 +111,7 @@ class Reader:
             if imported.isdisjoint(self.judge.watched) and b"jnp." not in data:
                 return Reading((), imported)
             document = python_text(data)
-            return Reading(self.judge.faults(self._project.module_of(path, document), document), imported)
+            return Reading(self.judge.faults(self._program.model(path, document), document), imported)
         except JaxupError as error:
             # Slim images drop files that the record still lists.
             return Reading(error=str(error) if os.path.exists(path) else "")
@@ -122,23 +130,23 @@ class Sources:
         self.reader = reader
         self.owners: dict[str, Package] = {}
         self._built_on_jax = set(library_packages())
+        layout = _InstalledLayout(across_packages=True)
         for package in packages:
             if not library_packages().isdisjoint(package.requires):
                 self._built_on_jax |= top_names(package)
             for name, path in package.modules.items():
                 self.owners.setdefault(name, package)
                 reader.layout.add(name, path)
-        self._namespaces = {parent for name in self.owners for parent in parents(name)}
+                layout.add(name, path)
+        self.names = {self.path(name): name for name in self.owners}
+        self._program = _WholeProgram(layout)
+        self._lazy_names = cache(self._read_lazy_names)
 
     def path(self, name: str) -> str:
         return self.owners[name].modules[name]
 
-    def has(self, name: str) -> bool:
-        """A namespace package counts, though it has no file."""
-        return name in self.owners or name in self._namespaces
-
     def module(self, name: str) -> SemanticModel | None:
-        return self.reader.module(self.path(name)) if name in self.owners else None
+        return self._program.load(self.path(name))
 
     def faults(self, name: str) -> Sequence[Fault]:
         return self.reader.reading(self.path(name)).faults
@@ -150,6 +158,24 @@ class Sources:
         imported = self.reader.reading(self.path(name)).imported
         return name.partition(".")[0] in self._built_on_jax or not imported.isdisjoint(self._built_on_jax)
 
+    def loaded_by(self, module: str, member: str | None = None) -> list[str]:
+        """The modules that an import statement runs, outermost first."""
+        loaded = [*parents(module), module, f"{module}.{member}"]
+        if member and module in self.owners and (behind := self._lazy_names(module).get(member)):
+            loaded += [*parents(behind), behind]
+        return [name for name in loaded if name in self.owners]
+
+    def _read_lazy_names(self, name: str) -> dict[str, str]:
+        """What a lazy module loads for each name. It tells type checkers, in a stub or an unrun block."""
+        module = self.module(name)
+        with suppress(JaxupError):
+            if module and _is_lazy(module):
+                if os.path.exists(stub := f"{module.path}i"):
+                    module = self._program.model(stub, python_text(read_file(stub)))
+                items = (binding.item for binding in module.symbols.imports)
+                return {item.name: self.absolute(name, item.dotted) for item in items if item.member}
+        return {}
+
     def absolute(self, importer: str, module: str) -> str:
         name = module.lstrip(".")
         if name == module:
@@ -157,6 +183,12 @@ class Sources:
         levels = len(module) - len(name) - self.path(importer).endswith("__init__.py")
         base = importer.rsplit(".", levels)[0]
         return f"{base}.{name}" if name else base
+
+
+def _is_lazy(module: SemanticModel) -> bool:
+    if b"__getattr__" in module.code and module.symbols.final("__getattr__"):
+        return True
+    return b"_LazyModule" in module.code and module.tree.has_identifier("_LazyModule")
 
 
 def for_users(package: Package) -> dict[str, str]:

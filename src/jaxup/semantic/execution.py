@@ -46,9 +46,9 @@ def execution_time(node: Node, postpones_annotations: bool) -> When:
             timing = "call"
         elif parent.type in ("if_statement", "elif_clause") and not is_field(child, parent, "condition"):
             condition, is_taken = field(parent, "condition"), child.type == "block"
-            if _value_at_run_time(condition) == (not is_taken):
+            if value_at_run_time(condition) == (not is_taken):
                 return "never"
-            if is_taken and _is_main_test(condition):
+            if is_taken and is_main_test(condition):
                 timing = "call"
     return timing
 
@@ -60,23 +60,23 @@ def _is_evaluated(annotation: Sequence[Node]) -> bool:
     return holder != "assignment" or not scopes_around(annotation)[0].is_function
 
 
-def _value_at_run_time(condition: Node) -> bool | None:
+def value_at_run_time(condition: Node) -> bool | None:
     """For a test that `TYPE_CHECKING` decides."""
     condition = unwrapped(condition)
     if condition.type == "not_operator":
-        value = _value_at_run_time(field(condition, "argument"))
+        value = value_at_run_time(field(condition, "argument"))
         return None if value is None else not value
     if condition.type == "boolean_operator":
         deciding = text(field(condition, "operator")) == "or"
-        return deciding if deciding in map(_value_at_run_time, children(condition)) else None
+        return deciding if deciding in map(value_at_run_time, children(condition)) else None
     return False if last_word(condition) in _ONLY_TRUE_FOR_CHECKERS else None
 
 
-def _is_main_test(condition: Node) -> bool:
+def is_main_test(condition: Node) -> bool:
     """`__name__ == "__main__"`, perhaps with further conditions."""
     condition = unwrapped(condition)
     if condition.type == "boolean_operator" and text(field(condition, "operator")) == "and":
-        return any(map(_is_main_test, children(condition)))
+        return any(map(is_main_test, children(condition)))
     if condition.type != "comparison_operator" or text(field(condition, "operators")) != "==":
         return False
     return {string_value(side) or dotted_text(side) for side in children(condition)} == {
