@@ -10,7 +10,7 @@ from jaxup.catalog.changes.call_kinds import DROP, CallChange, Keyword, Required
 from jaxup.catalog.changes.kinds import PRIVATE_WILL_DO, Advice, Move
 from jaxup.catalog.facts import Releases
 from jaxup.catalog.lookup import Name, union
-from jaxup.catalog.members import History
+from jaxup.catalog.members import MemberHistory
 from jaxup.catalog.parameters import parameters
 from jaxup.catalog.successors import advice_for, successors
 from jaxup.explain.causes import join_clauses
@@ -106,7 +106,7 @@ def _floor(library: Library, holds: Releases) -> str | None:
     return None if holds & 1 else release_sets.label(library, release_sets.oldest(holds)).replace(" ", ">=")
 
 
-def fix_for_member(member: History, *, with_floors: bool = True) -> str:
+def fix_for_member(member: MemberHistory, *, with_floors: bool = True) -> str:
     written, library = member.written, member.library
     if written is None:
         return ""
