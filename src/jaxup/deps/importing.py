@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple, TypeAlias
@@ -16,16 +17,18 @@ from jaxup.errors import JaxupError
 from jaxup.semantic.bindings import scopes_around
 from jaxup.semantic.call_graph import Callee, functions_called, sites_in
 from jaxup.semantic.exception_handlers import catches
-from jaxup.semantic.imports import IMPORT_STATEMENTS, read_import
+from jaxup.semantic.imports import IMPORT_STATEMENTS, Import, possible_imports, read_import
 from jaxup.semantic.model import SemanticModel
 from jaxup.source.syntax import ancestors, arguments, field, last_word, string_value
 
 _MOST_NESTED_CALLS = 5
 _MOST_NESTED_UNITS = 150
+_INDENTED_IMPORT = re.compile(rb"\n[ \t]+(?:import|from) ")
 
 
 Unit: TypeAlias = str | Callee
 """What runs as a whole: a module's body, by the module's name, or a function."""
+_Key: TypeAlias = str | tuple[str, int]
 
 
 class Failure(NamedTuple):
@@ -43,8 +46,8 @@ class Importer:
         self.sources = sources
         self._counts = counts
         self._certainty = sources.reader.judge.certainty
-        self._done: dict[Unit, Sequence[Failure]] = {}
-        self._running: dict[Unit, bool] = {}
+        self._done: dict[_Key, Sequence[Failure]] = {}
+        self._running: dict[_Key, bool] = {}
         """For each, whether something that it led to came back to it."""
 
     def failures(self, modules: Iterable[str]) -> list[Failure]:
@@ -60,13 +63,13 @@ class Importer:
     def _run(self, unit: Unit, calls: int) -> Sequence[Failure]:
         if calls > _MOST_NESTED_CALLS or len(self._running) > _MOST_NESTED_UNITS:
             return ()
-        if unit in self._done:
-            return self._done[unit]
+        if (key := _key(unit)) in self._done:
+            return self._done[key]
         name = unit if isinstance(unit, str) else self.sources.names.get(unit.module.path, "")
-        module = self.sources.module(name) if name else None
-        if module is None:
+        module = self.sources.module(name) if isinstance(unit, str) else unit.module
+        if module is None or not name:
             return ()
-        self._running[unit] = False
+        self._running[key] = False
         done_before = len(self._done)
         alive, failures = self._certainty.all, []
         # A file that isn't Python has been reported, if it holds anything of interest.
@@ -81,12 +84,12 @@ class Importer:
                         alive &= ~releases
                 if not alive:
                     break
-        if self._running.pop(unit) and failures:
+        if self._running.pop(key) and failures:
             # Those in a cycle with this one took it for sound.
             for inner in list(itertools.islice(self._done, done_before, None)):
                 if isinstance(inner, str):
                     del self._done[inner]
-        self._done[unit] = failures
+        self._done[key] = failures
         return failures
 
     def _outcome(self, name: str, target: Unit | Fault, calls: int) -> Sequence[Failure]:
@@ -96,24 +99,27 @@ class Importer:
         # Whoever imports a module has run it and its parents by then.
         if isinstance(target, str) and f"{name}.".startswith(f"{target}."):
             return ()
-        if target in self._running:
-            self._running[target] |= isinstance(target, str)
+        if (key := _key(target)) in self._running:
+            self._running[key] |= isinstance(target, str)
             return ()
         return self._run(target, 0 if isinstance(target, str) else calls + 1)
 
     def _effects(self, name: str, module: SemanticModel, unit: Unit) -> Iterator[tuple[Node, Unit | Fault]]:
         """What a unit may import, call or fail on, in source order."""
         function = None if isinstance(unit, str) else unit.node
+        if function is None and self._is_sound_unparsed(name, module):
+            return
         places: list[tuple[Node, Fault | None]] = [
             (node, fault)
-            for fault in self.sources.faults(name)
+            for fault in self.sources.reading(name).faults
             if function or fault.finding.when == "import"
             if _function_around(node := module.tree.node_at(fault.offset)) == function
         ]
+        follows_calls = bool(function) or self.sources.is_near_a_library(name)
         places += [
-            (site, None) for site in sites_in(field(function, "body") if function else module.tree.root)
+            (site, None)
+            for site in sites_in(module, field(function, "body") if function else module.tree.root)
         ]
-        follows_calls = function or self.sources.is_near_a_library(name)
         for node, fault in sorted(places, key=lambda place: place[0].start_byte):
             if fault:
                 yield node, fault
@@ -124,6 +130,23 @@ class Importer:
             elif follows_calls and node.type not in IMPORT_STATEMENTS:
                 yield from ((node, each) for each in functions_called(module, node))
 
+    def _is_sound_unparsed(self, name: str, module: SemanticModel) -> bool:
+        """Whether a module can only pass a failure on, and nothing that it may import fails."""
+        if not self.sources.is_passive(name) or b"import_module" in module.code:
+            return False
+
+        def loaded(items: Iterable[Import]) -> list[str]:
+            return self._loaded(name, ((item.module, item.member) for item in items))
+
+        outer, indented = _INDENTED_IMPORT.subn(b"\n#", module.code)
+        if any(self._outcome(name, each, 0) for each in loaded(possible_imports(outer))):
+            return False
+        # An import in a block may lead far, and never run. So these count only where the answer is at hand.
+        return not indented or all(
+            (each in self._done or each in self._running) and not self._outcome(name, each, 0)
+            for each in loaded(module.possible_imports)
+        )
+
     def _loaded_at(self, name: str, site: Node) -> list[str]:
         """The modules that an import statement or a call of `import_module` runs."""
         asked: list[tuple[str, str | None]] = []
@@ -131,6 +154,9 @@ class Importer:
             asked = [(item.module, item.member) for item in read_import(site.text or b"")]
         elif site.type == "call" and last_word(field(site, "function")) == "import_module":
             asked = [(value, None) for value in map(string_value, arguments(site)[:1]) if value]
+        return self._loaded(name, asked)
+
+    def _loaded(self, name: str, asked: Iterable[tuple[str, str | None]]) -> list[str]:
         loaded = (
             self.sources.loaded_by(self.sources.absolute(name, module), member) for module, member in asked
         )
@@ -141,6 +167,11 @@ class Importer:
         return (
             0 if catches(module, node, fault.error, deliberate=True) else self._certainty.runs(module, node)
         )
+
+
+def _key(unit: Unit) -> _Key:
+    """It holds no node, which would keep a whole tree alive."""
+    return unit if isinstance(unit, str) else (unit.module.path, unit.node.start_byte)
 
 
 def _function_around(node: Node) -> Node | None:

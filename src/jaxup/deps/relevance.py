@@ -20,6 +20,7 @@ _SAMPLED_FILES = 24
 _SAMPLED_BYTES = 8_000
 # Two searches that start with a literal are far quicker than one that doesn't.
 _IMPORT, _FROM = re.compile(rb"import (\w+)"), re.compile(rb"from (\w+)")
+_BY_NAME = re.compile(rb"""import_module\(\s*["'](\w+)""")
 _UNINDENTED = re.compile(rb"\n(?:import|from) (\w+)")
 
 
@@ -30,7 +31,7 @@ def library_packages() -> frozenset[str]:
 
 def imported_names(code: bytes) -> set[str]:
     """The top-level packages that the code imports, among some other words."""
-    return {name.decode() for name in {*_IMPORT.findall(code), *_FROM.findall(code)}}
+    return {name.decode() for name in {*_IMPORT.findall(code), *_FROM.findall(code), *_BY_NAME.findall(code)}}
 
 
 def top_names(package: Package) -> set[str]:

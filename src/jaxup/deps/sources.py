@@ -27,6 +27,8 @@ _NOT_FOR_USERS = re.compile(
     r"(?:^|\.)(?:tests?|examples?|docs|benchmarks?|conftest|test_\w+|\w+_test)(?:\.|$)"
 )
 _MODULES_OF_A_LARGE_PACKAGE = 300
+_REEXPORTED = b"jnp."
+"""A file may get this from another, and import no library itself."""
 
 
 class Reading(NamedTuple):
@@ -74,17 +76,6 @@ class _InstalledProgram(Program):
         self.workspace.layout = layout
 
 
-class _WholeProgram(_InstalledProgram):
-    """Keeps every model, so that a function is the same node however an import gets to it."""
-
-    def __init__(self, layout: Layout) -> None:
-        super().__init__(layout)
-        self._loaded = cache(super().load)
-
-    def load(self, path: str) -> SemanticModel | None:
-        return self._loaded(path)
-
-
 class Reader:
     """Reads each file once, for one set of releases."""
 
@@ -108,7 +99,7 @@ class Reader:
         try:
             data = read_file(path)
             imported = frozenset(imported_names(data))
-            if imported.isdisjoint(self.judge.watched) and b"jnp." not in data:
+            if imported.isdisjoint(self.judge.watched) and _REEXPORTED not in data:
                 return Reading((), imported)
             document = python_text(data)
             return Reading(self.judge.faults(self._program.model(path, document), document), imported)
@@ -139,7 +130,7 @@ class Sources:
                 reader.layout.add(name, path)
                 layout.add(name, path)
         self.names = {self.path(name): name for name in self.owners}
-        self._program = _WholeProgram(layout)
+        self._program = _InstalledProgram(layout)
         self._lazy_names = cache(self._read_lazy_names)
 
     def path(self, name: str) -> str:
@@ -148,15 +139,19 @@ class Sources:
     def module(self, name: str) -> SemanticModel | None:
         return self._program.load(self.path(name))
 
-    def faults(self, name: str) -> Sequence[Fault]:
-        return self.reader.reading(self.path(name)).faults
+    def reading(self, name: str) -> Reading:
+        return self.reader.reading(self.path(name))
 
     def is_near_a_library(self, name: str) -> bool:
         """Most of a large package that only offers a JAX backend isn't, so its calls aren't followed."""
         if len(self.owners[name].modules) < _MODULES_OF_A_LARGE_PACKAGE:
             return True
-        imported = self.reader.reading(self.path(name)).imported
+        imported = self.reading(name).imported
         return name.partition(".")[0] in self._built_on_jax or not imported.isdisjoint(self._built_on_jax)
+
+    def is_passive(self, name: str) -> bool:
+        """Whether its import can fail only by importing another module."""
+        return not self.is_near_a_library(name) and not self.reading(name).faults
 
     def loaded_by(self, module: str, member: str | None = None) -> list[str]:
         """The modules that an import statement runs, outermost first."""

@@ -18,6 +18,9 @@ from jaxup.semantic.model import SemanticModel
 from jaxup.source.syntax import ancestors, callee_text, children, dotted_text, field, text, unwrapped
 
 _SITES = IMPORT_STATEMENTS | {"call", "decorator", "class_definition"}
+_LEAVES = IMPORT_STATEMENTS | {"string", "identifier", "comment"}
+_DATA = frozenset({"expression_statement", "list", "dictionary", "attribute", "type"})
+"""These hold a site only if they have a parenthesis. Skipping the rest spares walking large tables."""
 _CONSTRUCTORS = ("__new__", "__init__", "__post_init__")
 
 
@@ -38,7 +41,7 @@ class Callee(NamedTuple):
         return not is_async and not any(own_constructs(self.module, self.node, "yield"))
 
 
-def sites_in(body: Node) -> Iterator[Node]:
+def sites_in(module: SemanticModel, body: Node) -> Iterator[Node]:
     """The imports, calls, decorators and classes of a body, but not of its functions, in source order."""
     pending = [body]
     while pending:
@@ -48,7 +51,7 @@ def sites_in(body: Node) -> Iterator[Node]:
             yield node
         if kind in FUNCTIONS:
             pending += node.children_by_field_name("parameters")
-        elif kind != "string" and kind not in IMPORT_STATEMENTS:
+        elif kind not in _LEAVES and (kind not in _DATA or module.code.find(b"(", *node.byte_range) >= 0):
             pending += reversed(node.named_children)
 
 
