@@ -14,6 +14,8 @@ from jaxup.cli import main
 BAD = "import jax\njax.tree_map\n"
 BAD_IMPORT = "from jax import tree_map\n"
 LATER = "import jax\ndef helper(*args):\n    jax.tree_map\n"
+# The calls of a package with this many modules are followed only where it imports a library.
+FILLER = {f"filler/m{number}": "" for number in range(300)}
 
 
 def uses_bad(code, bad=BAD):
@@ -81,6 +83,28 @@ FAILING = {
     "version_assert": {
         "__init__": "import jax\ndef check():\n    assert jax.__version_info__ < (0, 6)\ncheck()\n"
     },
+    "spaced_call": {"__init__": LATER + "helper ()\n"},
+    "one_line_function": {"__init__": "import jax\ndef  f(): jax.tree_map\nx=f\nx()\n"},
+    "star_import": {"__init__": "from .a import *\nhelper()\n", "a": "from .bad import *", "bad": LATER},
+    "named_like_its_module": {
+        "__init__": "from .a import helper\nhelper()\n",
+        "a/__init__": "from .helper import helper",
+        "a/helper": LATER,
+    },
+    "nested_function": {"__init__": LATER + "def f():\n    def g():\n        helper()\n    g()\nf()\n"},
+    "default_value": {"__init__": LATER + "def f(x=helper()): pass\n"},
+    "inherited": {
+        "__init__": "import jax\nclass A:\n    def __init__(self):\n        jax.tree_map\n"
+        "class B(A):\n    def __init__(self):\n        super().__init__()\nB()\n"
+    },
+    "yield_in_a_comment": {"__init__": LATER + "def f():\n    # no yield here\n    helper()\nf()\n"},
+    "wrapped_python": uses_bad("import sys\nif sys.version_info[:2] >= (\n3,\n8):\n    from . import bad"),
+    "version_elif": {
+        "__init__": "import jax\nif False:\n    pass\nelif jax.__version_info__ >= (0, 6):\n"
+        "    raise RuntimeError\n"
+    },
+    "large": {"__init__": "from . import m0", **FILLER, "m0": "from . import bad", "bad": BAD},
+    "large_in_a_block": {"__init__": "if True:\n    from . import bad", **FILLER, "bad": BAD},
     "lazy_name": {
         "__init__": "from .lazy import thing",
         "lazy": "import importlib, typing\nif typing.TYPE_CHECKING:\n    from .bad import thing\n"
@@ -114,6 +138,11 @@ WORKING = {
     "generator": {"__init__": "import jax\ndef f():\n    yield jax.tree_map\nf()\n"},
     "deferred": {"__init__": LATER + "f = lambda: helper()\n"},
     "shadowed": {"__init__": LATER + "def f(helper):\n    helper()\nf(print)\n"},
+    "coroutine": {"__init__": "import jax\nasync def f():\n    jax.tree_map\nf().close()\n"},
+    "rebound": {"__init__": LATER + "def  helper(): pass\nhelper()\n"},
+    "called_before_redefined": {"__init__": "def helper(): pass\nhelper()\n" + LATER},
+    "cyclic_stars": {"__init__": "from .a import *\nlen([])\n" + LATER, "a": "from . import *"},
+    "large_in_prose": {"__init__": '"""\nfrom . import bad\n"""', **FILLER, "bad": BAD},
     "only_a_base": {
         "__init__": "import jax\nclass Base:\n    def __init_subclass__(cls):\n        jax.tree_map\n"
     },

@@ -8,10 +8,10 @@ import os
 from jaxup.commands import common
 from jaxup.deps import report
 from jaxup.deps.audit import Audit
-from jaxup.deps.choice import choose
 from jaxup.deps.companions import mismatches
 from jaxup.deps.installed import Installed
 from jaxup.deps.result import AuditResult
+from jaxup.deps.targets import choose_targets
 from jaxup.errors import JaxupError
 from jaxup.project.environment import find_environment
 from jaxup.project.workspace import Workspace
@@ -48,7 +48,7 @@ def run(arguments: argparse.Namespace) -> int:
     here = workspace.projects.nearest_or_default(".")
     project = min((file.project for file in files), key=lambda each: len(each.root), default=here)
     installed = Installed(find_environment(arguments.python, *(each.root for each in project.outwards())))
-    audit = Audit(installed, choose(installed, project, arguments.target, arguments.python), files)
+    audit = Audit(installed, choose_targets(installed, project, arguments.target, arguments.python), files)
     # jaxup.tree uses JAX, which doesn't make jaxup's own environment the user's.
     if all(each.name == "jaxup" for each in audit.packages) and "jax" not in installed.packages:
         raise JaxupError(

@@ -9,12 +9,12 @@ from jaxup import catalog
 from jaxup.catalog import reach, release_sets
 from jaxup.catalog.facts import Releases
 from jaxup.catalog.lookup import is_private, union
-from jaxup.deps.choice import Choice, admitted
-from jaxup.deps.faults import Fault, Judge
-from jaxup.deps.importing import Failure, Importer
+from jaxup.deps.faults import FaultFinder, PackageFault
+from jaxup.deps.import_simulator import ImportFailure, ImportSimulator
 from jaxup.deps.installed import Installed, Package, parents
 from jaxup.deps.relevance import candidates, library_packages, top_names
 from jaxup.deps.sources import Reader, Sources, for_users
+from jaxup.deps.targets import AuditTargets, admitted
 from jaxup.deps.usage import project_imports
 from jaxup.findings import Finding, Skipped
 from jaxup.project.files import File
@@ -22,7 +22,7 @@ from jaxup.project.files import File
 Verdict = Literal["ok", "at-risk", "broken"]
 
 
-class Cause(NamedTuple):
+class ImportCause(NamedTuple):
     """Why an import fails on some releases."""
 
     package: Package
@@ -32,13 +32,15 @@ class Cause(NamedTuple):
     via: tuple[str, ...]
 
 
-class Judged(NamedTuple):
+class PackageResult(NamedTuple):
+    """What fails in one package, and on which releases."""
+
     package: Package
     imports: list[str]
     """Its top level, and the modules of it that the project uses."""
     imports_on: Releases
-    causes: list[Cause]
-    unloaded: dict[str, list[Cause]]
+    causes: list[ImportCause]
+    unloaded: dict[str, list[ImportCause]]
     """Its other public modules that can't be imported."""
     findings: list[Finding]
     """In its own source."""
@@ -49,7 +51,9 @@ class Judged(NamedTuple):
 
 
 class Audit:
-    def __init__(self, installed: Installed, choice: Choice, files: Sequence[File]) -> None:
+    """Reads the packages that lead to a library, and judges each."""
+
+    def __init__(self, installed: Installed, choice: AuditTargets, files: Sequence[File]) -> None:
         self.installed = installed
         self.choice = choice
         self._jax = catalog.library("jax")
@@ -73,7 +77,7 @@ class Audit:
         faulty = [each for each in self.packages if faults[each.name]]
         self.suspects = _leading_to(self.packages, imported, set().union(*map(top_names, faulty)))
         """Those that lead to a fault. No import of another needs following."""
-        self._importer = Importer(Sources(self.suspects, reader))
+        self._importer = ImportSimulator(Sources(self.suspects, reader))
         used, unread = project_imports(files, set().union(*map(top_names, self.packages)))
         self.skipped: list[Skipped] = unread + reader.skipped(every_path)
         self._used = sorted({name for each in used for name in sources.loaded_by(*each)})
@@ -84,24 +88,24 @@ class Audit:
 
     def reader(self, releases: Releases) -> Reader:
         target = self.choice.others & reach.only(self._jax, releases)
-        return Reader(Judge(target, self.installed, self.choice.unjudged))
+        return Reader(FaultFinder(target, self.installed, self.choice.unjudged))
 
-    def _causes(self, failures: Iterable[Failure]) -> list[Cause]:
+    def _causes(self, failures: Iterable[ImportFailure]) -> list[ImportCause]:
         owners = self._importer.sources.owners
         return [
-            Cause(
+            ImportCause(
                 owners[via[-1]], self._on_target(fault)._replace(when="import"), releases & self._target, via
             )
             for fault, releases, via in failures
             if releases & self._target
         ]
 
-    def _on_target(self, fault: Fault) -> Finding:
+    def _on_target(self, fault: PackageFault) -> Finding:
         if fault.finding.library != self._jax.name:
             return fault.finding
         return fault.finding._replace(fails_on=self._jax.names(fault.releases & self._target))
 
-    def _judge(self, package: Package, faults: Sequence[Fault]) -> Judged:
+    def _judge(self, package: Package, faults: Sequence[PackageFault]) -> PackageResult:
         own = [name for name in self._used if name in package.modules]
         imports = list(dict.fromkeys([*package.top_level, *own]))
         causes = self._causes(self._importer.failures(imports))
@@ -111,16 +115,16 @@ class Audit:
         findings += [self._on_target(fault) for fault in faults if fault.releases & self._target]
         distinct = {(f.path, f.line, f.column, f.rule): f for f in reversed(findings)}
         findings = [distinct[key] for key in sorted(distinct)]
-        return Judged(
+        return PackageResult(
             package, imports, imports_on, causes, self._unloaded(package, findings, imports_on), findings
         )
 
     def _unloaded(
         self, package: Package, findings: Sequence[Finding], working: Releases
-    ) -> dict[str, list[Cause]]:
+    ) -> dict[str, list[ImportCause]]:
         """For each file that fails at import, the outermost public module on the way to it that does."""
         failing = {finding.path for finding in findings if finding.when == "import"}
-        found: dict[str, list[Cause]] = {}
+        found: dict[str, list[ImportCause]] = {}
         for module in sorted(name for name, path in package.modules.items() if path in failing and working):
             for name in (*parents(module), module):
                 if is_private(name) or name in found:
@@ -143,7 +147,7 @@ class Audit:
         )
         if not older:
             return 0
-        failures = Importer(Sources(self.packages, self.reader(older))).failures(self.roots)
+        failures = ImportSimulator(Sources(self.packages, self.reader(older))).failures(self.roots)
         return older & ~union(each.releases for each in failures)
 
 

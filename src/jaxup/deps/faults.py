@@ -43,7 +43,9 @@ VERSION_CHECK, MISSING_PACKAGE = "version-check", "missing-package"
 _RAISING_CHANGES = tuple(each.statement for each in BEHAVIOURS if each.errors)
 
 
-class Fault(NamedTuple):
+class PackageFault(NamedTuple):
+    """A failing use in an installed file."""
+
     finding: Finding
     offset: int
     releases: Releases
@@ -59,7 +61,9 @@ def _brought_by_jax(package: str) -> Releases:
     return jax.such_that(lambda release: any(map(name.match, jax.requires(release).requirements)))
 
 
-class Judge:
+class FaultFinder:
+    """Runs the rules of `check` on a module, and looks for version checks and missing packages."""
+
     def __init__(self, target: Reach, installed: Installed, unjudged: frozenset[str]) -> None:
         """Uses of the `unjudged` libraries are passed over."""
         self._jax = catalog.library("jax")
@@ -68,9 +72,9 @@ class Judge:
         """A file that imports none of these has no faults."""
         self._installed = installed
         self._unjudged = unjudged
-        self._checker = Checker(target, set(rules.NAMES) - set(RULES_THAT_ONLY_WARN))
+        self._checker = Checker(target, set(rules.NAMES) - {*RULES_THAT_ONLY_WARN, "dead-branch"})
 
-    def faults(self, module: SemanticModel, document: Document) -> list[Fault]:
+    def faults(self, module: SemanticModel, document: Document) -> list[PackageFault]:
         judged = [
             (problem, _error_of(module, problem))
             for problem in self._checker.diagnostics(module)
@@ -83,7 +87,9 @@ class Judge:
             releases = problem.fails_on
             if problem.library is not self._jax:
                 releases = self.certainty.releases(module.reach(module.tree.node_at(problem.span[0])))
-            faults.append(Fault(finding(problem, module.path, document), problem.span[0], releases, error))
+            faults.append(
+                PackageFault(finding(problem, module.path, document), problem.span[0], releases, error)
+            )
         return faults
 
     def _problem(
@@ -125,7 +131,7 @@ class Judge:
                     )
                     yield self._problem(MISSING_PACKAGE, module, node, item.dotted, message, releases), error
 
-    @cache  # noqa: B019 (a Judge lives as long as the run)
+    @cache  # noqa: B019 (a FaultFinder lives as long as the run)
     def _needs(self, dotted: str) -> list[tuple[str, Releases]]:
         top = dotted.partition(".")[0]
         if top == "scipy":

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import os
 import re
 import sys
@@ -19,7 +20,6 @@ _REQUIRES = re.compile(r"\nRequires-Dist: *(([\w.-]+)[^\r\n]*)")
 _RECORDED = re.compile(r"^((?:\w+/)*\w+)\.py,", re.MULTILINE)
 _RECORDED_PATH_FILE = re.compile(r"^([^/,\n]+\.pth),", re.MULTILINE)
 _FINDER = re.compile(r"import (__editable__\w+)")
-_MAPPING = re.compile(r"^MAPPING\b.*?= *(\{.*\})", re.MULTILINE)
 _BESIDE_THE_LIBRARY = re.compile(
     r"tests?|testing|docs?|examples?|benchmarks?|scripts|tools|build|setup|conftest|noxfile|_.*|.*_test"
 )
@@ -83,9 +83,7 @@ class Package:
                 if name.isidentifier() and not _BESIDE_THE_LIBRARY.fullmatch(name):
                     yield name, os.path.join(folder, name)
         for finder in _FINDER.findall(read_text(path_file)):
-            if mapping := _MAPPING.search(read_text(os.path.join(self._site, f"{finder}.py"))):
-                for name, path in re.findall(r"""['"]([\w.]+)['"]: *(?:'|")(.+?)['"](?=[,}])""", mapping[1]):
-                    yield name, path.replace("\\\\", "\\")
+            yield from _mapping_in(os.path.join(self._site, f"{finder}.py")).items()
 
     @cached_property
     def top_level(self) -> list[str]:
@@ -129,6 +127,19 @@ def _modules_at(name: str, path: str) -> Iterator[tuple[str, str]]:
                 yield f"{package}.{file[:-3]}".removesuffix(".__init__"), os.path.join(folder, file)
 
 
+def _mapping_in(finder: str) -> dict[str, str]:
+    """The path of each package, as setuptools writes it into the finder of an editable install."""
+    with suppress(SyntaxError, ValueError):
+        for statement in ast.parse(read_text(finder)).body:
+            match statement:
+                case (
+                    ast.Assign(targets=[ast.Name("MAPPING")], value=ast.Dict() as value)
+                    | ast.AnnAssign(target=ast.Name("MAPPING"), value=ast.Dict() as value)
+                ):
+                    return dict(ast.literal_eval(value))
+    return {}
+
+
 def _folders_in(path_file: str) -> Iterator[str]:
     for line in read_text(path_file).splitlines():
         if line.strip() and not line.startswith(("#", "import ", "import\t")):
@@ -138,6 +149,8 @@ def _folders_in(path_file: str) -> Iterator[str]:
 
 
 class Installed:
+    """The packages of one environment, and its version of Python."""
+
     def __init__(self, environment: Environment) -> None:
         self.prefix = environment.prefix
         linked = (

@@ -11,12 +11,12 @@ from jaxup import catalog
 from jaxup.catalog import release_sets
 from jaxup.catalog.facts import Releases
 from jaxup.catalog.lookup import union
-from jaxup.deps.audit import Audit, Cause, Judged
-from jaxup.deps.choice import admitted
+from jaxup.deps.audit import Audit, ImportCause, PackageResult
 from jaxup.deps.companions import upgrades_with
 from jaxup.deps.installed import Package
 from jaxup.deps.next_steps import next_steps
 from jaxup.deps.result import AuditResult
+from jaxup.deps.targets import admitted
 from jaxup.findings import Finding
 from jaxup.project.text import shown
 from jaxup.report.as_json import finding_as_json, targets_as_json
@@ -112,7 +112,7 @@ def _context(result: AuditResult) -> Iterator[Text]:
         yield labelled("Mismatch", f"{each.by} needs `{each.name}{each.required}`, but {has}", "error")
 
 
-def _state(result: AuditResult, judged: Judged) -> str:
+def _state(result: AuditResult, judged: PackageResult) -> str:
     if not judged.causes:
         return judged.verdict
     others = sorted({cause.package.name for cause in judged.causes} - {judged.package.name})
@@ -124,22 +124,22 @@ class Culprit(NamedTuple):
     """A package whose own faults break imports, its own or those of others."""
 
     package: Package
-    causes: list[Cause]
+    causes: list[ImportCause]
     """One for each place, those of the oldest releases first."""
-    victims: list[Judged]
+    victims: list[PackageResult]
     module: str
     """The outermost of its modules that fails."""
 
 
-def _culprits(judged: Sequence[Judged]) -> list[Culprit]:
+def _culprits(judged: Sequence[PackageResult]) -> list[Culprit]:
     """The one that breaks the most comes first."""
-    grouped: dict[Package, list[tuple[Judged, Cause]]] = {}
+    grouped: dict[Package, list[tuple[PackageResult, ImportCause]]] = {}
     for each in judged:
         for cause in each.causes:
             grouped.setdefault(cause.package, []).append((each, cause))
     found = []
     for package, pairs in grouped.items():
-        places: dict[Finding, Cause] = {}
+        places: dict[Finding, ImportCause] = {}
         for _, cause in pairs:
             first = places.setdefault(cause.finding, cause)
             places[cause.finding] = first._replace(releases=first.releases | cause.releases)
@@ -171,7 +171,7 @@ def _some(names: Sequence[str]) -> str:
     return ", ".join(f"`{name}`" for name in names[:_MOST_NAMED]) + more
 
 
-def _risks(judged: Judged) -> Iterator[Item]:
+def _risks(judged: PackageResult) -> Iterator[Item]:
     """The modules that can't be imported, each with its cause, and then the uses that would fail."""
     by_cause: dict[Finding, list[str]] = {}
     for module, causes in judged.unloaded.items():
@@ -255,10 +255,10 @@ def as_json(result: AuditResult) -> dict[str, object]:
     }
 
 
-def _package_as_json(result: AuditResult, judged: Judged) -> dict[str, object]:
+def _package_as_json(result: AuditResult, judged: PackageResult) -> dict[str, object]:
     jax = result.audit.choice.jax.library
 
-    def listed(causes: Sequence[Cause]) -> list[object]:
+    def listed(causes: Sequence[ImportCause]) -> list[object]:
         return [
             {
                 "package": cause.package.name,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from jaxup.deps.audit import Audit, Judged
+from jaxup.deps.audit import Audit, PackageResult
 from jaxup.deps.companions import Mismatch
 from jaxup.findings import Skipped
 
@@ -25,5 +25,5 @@ class AuditResult(NamedTuple):
     def notices(self) -> list[str]:
         return [notice for target in self.audit.choice.targets for notice in target.notices]
 
-    def having(self, verdict: str) -> list[Judged]:
+    def having(self, verdict: str) -> list[PackageResult]:
         return [each for each in self.audit.judged if each.verdict == verdict]

@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
-from jaxup.deps.faults import Fault, Judge
+from jaxup.deps.faults import FaultFinder, PackageFault
 from jaxup.deps.installed import Package, parents
 from jaxup.deps.relevance import imported_names, library_packages, top_names
 from jaxup.engine.parallel import map_in_order
@@ -32,7 +32,9 @@ _REEXPORTED = b"jnp."
 
 
 class Reading(NamedTuple):
-    faults: Sequence[Fault] = ()
+    """What a worker reports of one file: its faults and the packages that it may import, or an error."""
+
+    faults: Sequence[PackageFault] = ()
     imported: frozenset[str] = frozenset()
     error: str = ""
 
@@ -79,8 +81,8 @@ class _InstalledProgram(Program):
 class Reader:
     """Reads each file once, for one set of releases."""
 
-    def __init__(self, judge: Judge) -> None:
-        self.judge = judge
+    def __init__(self, finder: FaultFinder) -> None:
+        self.finder = finder
         # A file's faults mustn't depend on which releases of other packages stand beside it.
         self.layout = _InstalledLayout(across_packages=False)
         self._program = _InstalledProgram(self.layout)
@@ -99,10 +101,10 @@ class Reader:
         try:
             data = read_file(path)
             imported = frozenset(imported_names(data))
-            if imported.isdisjoint(self.judge.watched) and _REEXPORTED not in data:
+            if imported.isdisjoint(self.finder.watched) and _REEXPORTED not in data:
                 return Reading((), imported)
             document = python_text(data)
-            return Reading(self.judge.faults(self._program.model(path, document), document), imported)
+            return Reading(self.finder.faults(self._program.model(path, document), document), imported)
         except JaxupError as error:
             # Slim images drop files that the record still lists.
             return Reading(error=str(error) if os.path.exists(path) else "")

@@ -12,12 +12,12 @@ from jaxup.catalog import release_sets
 from jaxup.catalog.facts import Releases
 from jaxup.catalog.lookup import union
 from jaxup.deps.audit import Audit
-from jaxup.deps.choice import admitted
-from jaxup.deps.faults import MISSING_PACKAGE, Fault
-from jaxup.deps.importing import Failure, Importer
+from jaxup.deps.faults import MISSING_PACKAGE, PackageFault
+from jaxup.deps.import_simulator import ImportFailure, ImportSimulator
 from jaxup.deps.index import Index
 from jaxup.deps.installed import Package
 from jaxup.deps.sources import Sources
+from jaxup.deps.targets import admitted
 from jaxup.errors import JaxupError
 from jaxup.report.progress import Progress
 
@@ -45,19 +45,19 @@ def suggest(audit: Audit) -> Suggestion | None:
     ):
         try:
             return Suggestion(
-                jax, _Search(audit, goal, Index(audit.installed.python, folder), progress).run()
+                jax, _ReleaseSearch(audit, goal, Index(audit.installed.python, folder), progress).run()
             )
         except JaxupError as error:
             return Suggestion(jax, {}, str(error))
 
 
-def _calls_for_a_change(fault: Fault) -> bool:
+def _calls_for_a_change(fault: PackageFault) -> bool:
     """The installer brings what a package lacks, such as a newer Flax."""
     finding = fault.finding
     return finding.rule != MISSING_PACKAGE and not (finding.rule == "too-new" and finding.library != "jax")
 
 
-class _Search:
+class _ReleaseSearch:
     def __init__(self, audit: Audit, goal: Releases, index: Index, progress: Progress) -> None:
         self._goal = goal
         self._index = index
@@ -89,14 +89,14 @@ class _Search:
 
     def _next_culprit(self, found: dict[str, str | None]) -> str | None:
         sources = Sources(self._chosen.values(), self._reader)
-        importer = Importer(
+        importer = ImportSimulator(
             sources, lambda package, fault: package not in found and _calls_for_a_change(fault)
         )
         return next((sources.owners[each.via[-1]].name for each in importer.failures(self._roots)), None)
 
-    def _own_failures(self, candidate: Package) -> list[Failure]:
+    def _own_failures(self, candidate: Package) -> list[ImportFailure]:
         sources = Sources({**self._chosen, candidate.name: candidate}.values(), self._reader)
-        importer = Importer(
+        importer = ImportSimulator(
             sources,
             lambda package, fault: package == candidate.name and _calls_for_a_change(fault),
         )

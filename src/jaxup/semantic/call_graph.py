@@ -24,7 +24,7 @@ _DATA = frozenset({"expression_statement", "list", "dictionary", "attribute", "t
 _CONSTRUCTORS = ("__new__", "__init__", "__post_init__")
 
 
-class Callee(NamedTuple):
+class CallTarget(NamedTuple):
     """A `def` or a `class`, with its module."""
 
     module: SemanticModel
@@ -55,10 +55,10 @@ def sites_in(module: SemanticModel, body: Node) -> Iterator[Node]:
             pending += reversed(node.named_children)
 
 
-def functions_called(module: SemanticModel, site: Node) -> list[Callee]:
+def functions_called(module: SemanticModel, site: Node) -> list[CallTarget]:
     """Those that a call, a decorator or a class statement runs, as far as the source shows them."""
     if site.type == "class_definition":
-        found = _class_hooks(Callee(module, site))
+        found = _class_hooks(CallTarget(module, site))
     else:
         expression = field(site, "function") if site.type == "call" else children(site)[0]
         if site.type == "decorator" and expression.type == "call":
@@ -70,7 +70,7 @@ def functions_called(module: SemanticModel, site: Node) -> list[Callee]:
     return [each for each in found if each and not each.is_class and each.runs_when_called]
 
 
-def _returned_by(factory: Callee | None) -> Callee | None:
+def _returned_by(factory: CallTarget | None) -> CallTarget | None:
     """The decorator that `@factory(...)` applies."""
     if factory is None or factory.is_class:
         return None
@@ -79,7 +79,7 @@ def _returned_by(factory: Callee | None) -> Callee | None:
     return _callee(factory.module, values[0]) if values else None
 
 
-def _class_hooks(cls: Callee) -> list[Callee | None]:
+def _class_hooks(cls: CallTarget) -> list[CallTarget | None]:
     metaclasses = (_parents(*each).metaclass for each in _ancestry(cls))
     metaclass = next(filter(None, metaclasses), None)
     hooks = [_method(cls, "__init_subclass__", inherited=True)]
@@ -87,8 +87,8 @@ def _class_hooks(cls: Callee) -> list[Callee | None]:
 
 
 class _Parents(NamedTuple):
-    bases: Sequence[Callee] = ()
-    metaclass: Callee | None = None
+    bases: Sequence[CallTarget] = ()
+    metaclass: CallTarget | None = None
 
 
 @memoized(_Parents())
@@ -104,7 +104,7 @@ def _parents(module: SemanticModel, cls: Node) -> _Parents:
     return _Parents(bases, metaclass)
 
 
-def _ancestry(cls: Callee) -> Iterator[Callee]:
+def _ancestry(cls: CallTarget) -> Iterator[CallTarget]:
     """The class, and then its bases."""
     seen = [cls]
     for each in seen:
@@ -112,7 +112,7 @@ def _ancestry(cls: Callee) -> Iterator[Callee]:
         seen += [base for base in _parents(*each).bases if base not in seen]
 
 
-def _method(cls: Callee, name: str, *, inherited: bool = False) -> Callee | None:
+def _method(cls: CallTarget, name: str, *, inherited: bool = False) -> CallTarget | None:
     for each in _ancestry(cls):
         is_searched = not (inherited and each == cls) and any(each.module.tree.offsets(name, each.node))
         if is_searched and (bindings := each.module.symbols.bindings(name, Scope(each.node))):
@@ -120,7 +120,7 @@ def _method(cls: Callee, name: str, *, inherited: bool = False) -> Callee | None
     return None
 
 
-def _callee(module: SemanticModel, expression: Node, rest: tuple[str, ...] = ()) -> Callee | None:
+def _callee(module: SemanticModel, expression: Node, rest: tuple[str, ...] = ()) -> CallTarget | None:
     """The function or class that an expression stands for, once the attributes in `rest` are read from it."""
     node = unwrapped(expression)
     if node.type == "attribute":
@@ -130,7 +130,9 @@ def _callee(module: SemanticModel, expression: Node, rest: tuple[str, ...] = ())
         scope = next((each for each in scopes_around(ancestors(node)) if each.is_class), None)
         is_method = scope and len(rest) == 1
         return (
-            _method(Callee(module, scope.node), rest[0], inherited=is_super) if scope and is_method else None
+            _method(CallTarget(module, scope.node), rest[0], inherited=is_super)
+            if scope and is_method
+            else None
         )
     bindings = module.bindings_of(node)
     if len(bindings) == 1:
@@ -140,18 +142,18 @@ def _callee(module: SemanticModel, expression: Node, rest: tuple[str, ...] = ())
 
 
 @memoized()
-def _bound(module: SemanticModel, binding: Binding, rest: tuple[str, ...]) -> Callee | None:
+def _bound(module: SemanticModel, binding: Binding, rest: tuple[str, ...]) -> CallTarget | None:
     if item := binding.imported:
         return _imported(module, item.bound_module, (item.member, *rest) if item.member else rest)
     if binding.kind != "definition":
         return _callee(module, binding.value, rest) if binding.value and len(rest) < 2 else None
-    found = Callee(module, binding.node)
+    found = CallTarget(module, binding.node)
     if not rest:
         return found
     return _method(found, rest[0]) if found.is_class and len(rest) == 1 else None
 
 
-def _imported(module: SemanticModel, source: str, names: tuple[str, ...]) -> Callee | None:
+def _imported(module: SemanticModel, source: str, names: tuple[str, ...]) -> CallTarget | None:
     """Unlike `SemanticModel.definitions`, this also leads into a library, where the layout has its source."""
     layout = module.workspace.layout
     path = layout.find(os.path.dirname(module.path), source)
@@ -165,7 +167,7 @@ def _imported(module: SemanticModel, source: str, names: tuple[str, ...]) -> Cal
 
 
 @memoized()
-def _global(module: SemanticModel, names: tuple[str, ...]) -> Callee | None:
+def _global(module: SemanticModel, names: tuple[str, ...]) -> CallTarget | None:
     if bindings := module.at_run_time(module.symbols.final(names[0])):
         return _bound(module, bindings[0], names[1:]) if len(bindings) == 1 else None
     stars = reversed(module.symbols.imports_of("*"))

@@ -11,11 +11,11 @@ from typing import NamedTuple, TypeAlias
 from tree_sitter import Node
 
 from jaxup.catalog.facts import Releases
-from jaxup.deps.faults import Fault
+from jaxup.deps.faults import PackageFault
 from jaxup.deps.sources import Sources
 from jaxup.errors import JaxupError
 from jaxup.semantic.bindings import scopes_around
-from jaxup.semantic.call_graph import Callee, functions_called, sites_in
+from jaxup.semantic.call_graph import CallTarget, functions_called, sites_in
 from jaxup.semantic.exception_handlers import catches
 from jaxup.semantic.imports import IMPORT_STATEMENTS, Import, possible_imports, read_import
 from jaxup.semantic.model import SemanticModel
@@ -26,31 +26,35 @@ _MOST_NESTED_UNITS = 150
 _INDENTED_IMPORT = re.compile(rb"\n[ \t]+(?:import|from) ")
 
 
-Unit: TypeAlias = str | Callee
+Unit: TypeAlias = str | CallTarget
 """What runs as a whole: a module's body, by the module's name, or a function."""
 _Key: TypeAlias = str | tuple[str, int]
 
 
-class Failure(NamedTuple):
+class ImportFailure(NamedTuple):
     """The first fault that an import meets on some releases."""
 
-    fault: Fault
+    fault: PackageFault
     releases: Releases
     via: tuple[str, ...]
     """The modules on the way. The last holds the fault."""
 
 
-class Importer:
-    def __init__(self, sources: Sources, counts: Callable[[str, Fault], bool] = lambda *_: True) -> None:
+class ImportSimulator:
+    """Runs each module and function once, and remembers the failures that escape it."""
+
+    def __init__(
+        self, sources: Sources, counts: Callable[[str, PackageFault], bool] = lambda *_: True
+    ) -> None:
         """`counts` says, given a package's name, whether a fault in it is to be heeded."""
         self.sources = sources
         self._counts = counts
-        self._certainty = sources.reader.judge.certainty
-        self._done: dict[_Key, Sequence[Failure]] = {}
+        self._certainty = sources.reader.finder.certainty
+        self._done: dict[_Key, Sequence[ImportFailure]] = {}
         self._running: dict[_Key, bool] = {}
         """For each, whether something that it led to came back to it."""
 
-    def failures(self, modules: Iterable[str]) -> list[Failure]:
+    def failures(self, modules: Iterable[str]) -> list[ImportFailure]:
         """Of importing these one after another. No release is in two of them."""
         alive, failures = self._certainty.all, []
         for name in (each for module in modules for each in self.sources.loaded_by(module)):
@@ -60,7 +64,7 @@ class Importer:
                     alive &= ~releases
         return failures
 
-    def _run(self, unit: Unit, calls: int) -> Sequence[Failure]:
+    def _run(self, unit: Unit, calls: int) -> Sequence[ImportFailure]:
         if calls > _MOST_NESTED_CALLS or len(self._running) > _MOST_NESTED_UNITS:
             return ()
         if (key := _key(unit)) in self._done:
@@ -80,7 +84,7 @@ class Importer:
                         releases := failure.releases & alive & self._escapes(module, node, failure.fault)
                     ):
                         via = failure.via if failure.via[0] == name else (name, *failure.via)
-                        failures.append(Failure(failure.fault, releases, via))
+                        failures.append(ImportFailure(failure.fault, releases, via))
                         alive &= ~releases
                 if not alive:
                     break
@@ -92,10 +96,10 @@ class Importer:
         self._done[key] = failures
         return failures
 
-    def _outcome(self, name: str, target: Unit | Fault, calls: int) -> Sequence[Failure]:
-        if isinstance(target, Fault):
+    def _outcome(self, name: str, target: Unit | PackageFault, calls: int) -> Sequence[ImportFailure]:
+        if isinstance(target, PackageFault):
             counts = target.error and self._counts(self.sources.owners[name].name, target)
-            return [Failure(target, target.releases, (name,))] if counts else ()
+            return [ImportFailure(target, target.releases, (name,))] if counts else ()
         # Whoever imports a module has run it and its parents by then.
         if isinstance(target, str) and f"{name}.".startswith(f"{target}."):
             return ()
@@ -104,12 +108,14 @@ class Importer:
             return ()
         return self._run(target, 0 if isinstance(target, str) else calls + 1)
 
-    def _effects(self, name: str, module: SemanticModel, unit: Unit) -> Iterator[tuple[Node, Unit | Fault]]:
+    def _effects(
+        self, name: str, module: SemanticModel, unit: Unit
+    ) -> Iterator[tuple[Node, Unit | PackageFault]]:
         """What a unit may import, call or fail on, in source order."""
         function = None if isinstance(unit, str) else unit.node
         if function is None and self._is_sound_unparsed(name, module):
             return
-        places: list[tuple[Node, Fault | None]] = [
+        places: list[tuple[Node, PackageFault | None]] = [
             (node, fault)
             for fault in self.sources.reading(name).faults
             if function or fault.finding.when == "import"
@@ -162,7 +168,7 @@ class Importer:
         )
         return list(dict.fromkeys(itertools.chain.from_iterable(loaded)))
 
-    def _escapes(self, module: SemanticModel, node: Node, fault: Fault) -> Releases:
+    def _escapes(self, module: SemanticModel, node: Node, fault: PackageFault) -> Releases:
         """Where the node surely runs, with nothing around it to catch the fault's error."""
         return (
             0 if catches(module, node, fault.error, deliberate=True) else self._certainty.runs(module, node)

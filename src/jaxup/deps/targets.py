@@ -15,7 +15,7 @@ from jaxup.project.specifiers import Clause, joined
 from jaxup.project.target import Target, parse_specs, targets_for
 
 
-class Choice(NamedTuple):
+class AuditTargets(NamedTuple):
     targets: list[Target]
     """JAX's first."""
     examined: Releases
@@ -34,11 +34,13 @@ class Choice(NamedTuple):
         return reach.of_all((each.library, each.releases) for each in self.targets[1:])
 
 
-def choose(installed: Installed, project: Project, specs: Sequence[str], python: str | None) -> Choice:
+def choose_targets(
+    installed: Installed, project: Project, specs: Sequence[str], python: str | None
+) -> AuditTargets:
     jax, *others = targets_for(project, specs, python)
     asked = parse_specs(specs, "--target")
     present = _installed_release(jax.library, installed)
-    if "jax" not in asked:
+    if jax.library.name not in asked:
         # No installer would put these under the installed packages, whatever the project's own floor.
         floors = admitted(installed.packages.values(), installed.python, floors_only=True)
         allowed = jax.releases & (floors | -present)
@@ -56,7 +58,7 @@ def choose(installed: Installed, project: Project, specs: Sequence[str], python:
             unjudged.add(library.name)
         targets.append(target)
     examined = jax.library.all & release_sets.starting_at(jax.releases | present)
-    return Choice(targets, examined, frozenset(replaced), frozenset(unjudged))
+    return AuditTargets(targets, examined, frozenset(replaced), frozenset(unjudged))
 
 
 def _installed_release(library: Library, installed: Installed) -> Releases:
