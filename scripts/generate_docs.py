@@ -40,13 +40,18 @@ def _page(blocks: Iterator[str]) -> str:
 def _rules() -> Iterator[str]:
     yield "# Rules"
     yield (
-        "`jaxup explain RULE` prints a rule's page. Choose rules with `--select` and `--ignore`, and\n"
-        "silence one line with `# jaxup: ignore[RULE]`."
+        "`jaxup explain RULE` prints a rule's page. Choose rules with `--select`, `--extend-select` and\n"
+        "`--ignore`, and silence one line with `# jaxup: ignore[RULE]`."
     )
     rows = [
-        (f"[`{name}`](#{name})", " ".join(page_of(name).split("\n\n")[0].split())) for name in rules.NAMES
+        (
+            f"[`{name}`](#{name})",
+            " ".join(page_of(name).split("\n\n")[0].split()),
+            "On" if name in rules.DEFAULT else "Off",
+        )
+        for name in rules.NAMES
     ]
-    yield table(("Rule", "Finds"), rows)
+    yield table(("Rule", "Finds", "By default"), rows)
     for name in rules.NAMES:
         yield f"## {name}"
         yield page_of(name)

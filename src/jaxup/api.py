@@ -28,6 +28,7 @@ def check(
     *,
     target: _Words = (),
     select: _Words = (),
+    extend_select: _Words = (),
     ignore: _Words = (),
     exclude: _Words = (),
 ) -> Report:
@@ -35,7 +36,9 @@ def check(
 
     A bad target, rule or setting raises `JaxupError`. A file that can't be read is listed in `skipped`.
     """
-    options = Options(_words(target), _words(select), _words(ignore), _words(exclude))
+    options = Options(
+        _words(target), _words(select), _words(ignore), _words(exclude), extend_select=_words(extend_select)
+    )
     return _run(paths, options).perform("check")
 
 
@@ -44,13 +47,21 @@ def fix(
     *,
     target: _Words = (),
     select: _Words = (),
+    extend_select: _Words = (),
     ignore: _Words = (),
     exclude: _Words = (),
     unsafe_fixes: bool = False,
     diff: bool = False,
 ) -> Report:
     """Rewrite the files, and report what is left. With `diff`, write nothing and fill in `Report.diffs`."""
-    options = Options(_words(target), _words(select), _words(ignore), _words(exclude), False, unsafe_fixes)
+    options = Options(
+        _words(target),
+        _words(select),
+        _words(ignore),
+        _words(exclude),
+        unsafe_fixes=unsafe_fixes,
+        extend_select=_words(extend_select),
+    )
     return _run(paths, options).perform("diff" if diff else "write")
 
 

@@ -57,7 +57,7 @@ def test_an_import_that_another_file_takes_stays_though_unused(project, jaxup):
     root = project(
         {"a.py": "from jax import tree_util\ntree_util.tree_map\n", "b.py": "from a import tree_util"}
     )
-    jaxup("fix", "a.py", *NEWEST)
+    jaxup("fix", "a.py", *NEWEST, "--extend-select", "legacy")
     assert (root / "a.py").read_text() == "import jax\nfrom jax import tree_util\njax.tree.map\n"
 
 

@@ -59,7 +59,9 @@ def test_recording_some_files_keeps_the_others_that_exist():
     Path("kept.py").touch()
     Path("mended.py").touch()
     write_baseline(BASELINE, [finding(path=name) for name in ("kept.py", "mended.py", "deleted.py")])
-    write_baseline(BASELINE, [finding(path="new.py")], checked=["mended.py", "new.py"])
+    write_baseline(
+        BASELINE, [finding(path="new.py")], checked={"mended.py": ["removed"], "new.py": ["removed"]}
+    )
     assert recorded() == [("kept.py", 1), ("new.py", 1)]
 
 

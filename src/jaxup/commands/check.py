@@ -31,9 +31,9 @@ def run(arguments: argparse.Namespace) -> int:
         from jaxup.report.baseline import write_baseline
 
         unread = {skipped.path for skipped in report.skipped}
-        write_baseline(
-            baseline, report.findings, [file.path for file in checking.files if file.path not in unread]
-        )
+        read = [file for file in checking.files if file.path not in unread]
+        checked = {file.path: checking.enabled[file.project.root] for file in read}
+        write_baseline(baseline, report.findings, checked)
     report = common.without_baseline(report, baseline)
     command = Command("check", arguments=common.arguments_to_repeat(arguments))
     print_report(report, arguments.output_format, command=command, statistics=arguments.statistics)

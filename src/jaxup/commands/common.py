@@ -6,6 +6,7 @@ import argparse
 import os
 import sys
 
+from jaxup import rules
 from jaxup.engine.run import Action, Options, Run
 from jaxup.errors import JaxupError
 from jaxup.findings import Skipped
@@ -52,7 +53,11 @@ def add_output_arguments(parser: argparse.ArgumentParser) -> None:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_target_argument(parser)
     add_file_arguments(parser)
-    for flag, purpose in ("--select", "run only these rules"), ("--ignore", "don't run these rules"):
+    for flag, purpose in (
+        ("--select", "run only these rules, or ALL"),
+        ("--extend-select", f"also run these rules; off by default: {', '.join(sorted(rules.OPT_IN))}"),
+        ("--ignore", "don't run these rules"),
+    ):
         parser.add_argument(flag, action="extend", type=_names, default=[], metavar="RULE", help=purpose)
     parser.add_argument("--output-format", choices=FORMATS, default="full", help="(default: full)")
     parser.add_argument(
@@ -74,6 +79,7 @@ def options_from(arguments: argparse.Namespace) -> Options:
         arguments.exclude,
         arguments.force_exclude,
         unsafe,
+        arguments.extend_select,
     )
 
 
@@ -85,8 +91,9 @@ def target_words(arguments: argparse.Namespace) -> list[str]:
 def arguments_to_repeat(arguments: argparse.Namespace) -> list[str]:
     """The user's own paths and options, for the next command."""
     words = target_words(arguments)
-    for flag in ("select", "ignore", "exclude"):
-        words += [f"--{flag}", ",".join(values)] if (values := getattr(arguments, flag)) else []
+    for flag in ("select", "extend-select", "ignore", "exclude"):
+        values = getattr(arguments, flag.replace("-", "_"))
+        words += [f"--{flag}", ",".join(values)] if values else []
     words += ["--force-exclude"] * arguments.force_exclude
     words += ["--baseline", arguments.baseline] if arguments.baseline else []
     paths = [arguments.stdin_filename] if arguments.stdin_filename else arguments.paths

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Collection, Iterable, Iterator
-from functools import cache
+from functools import cache, cached_property
 
 from tree_sitter import Node
 
@@ -13,7 +13,7 @@ from jaxup.catalog import Library
 from jaxup.catalog.facts import Releases
 from jaxup.catalog.lookup import Name
 from jaxup.catalog.reach import Reach
-from jaxup.engine.suppressions import without_suppressed
+from jaxup.engine.suppressions import has_blanket_comment, without_suppressed
 from jaxup.errors import JaxupError
 from jaxup.findings import Finding, Fix
 from jaxup.fixes.plan import Declined, Plan, last_resort
@@ -49,12 +49,19 @@ class Checker:
 
     def diagnostics(self, module: SemanticModel) -> list[Diagnostic]:
         """In source order."""
+        # A comment that names no rule may be there for one that is off by default.
+        checker = self._with_opt_in_rules if has_blanket_comment(module) else self
         try:
-            found = [each for each in self._run_rules(module) if each.rule in self._enabled]
+            found = [each for each in checker._run_rules(module) if each.rule in checker._enabled]
         except RecursionError:
             raise JaxupError(f"nests expressions more than {sys.getrecursionlimit() // 4} deep") from None
         kept = without_suppressed(module, _without_superseded(_one_for_each_fault(found)), self._enabled)
-        return sorted(kept, key=lambda each: (each.span, each.rule, each.symbol))
+        wanted = (each for each in kept if each.rule in self._enabled)
+        return sorted(wanted, key=lambda each: (each.span, each.rule, each.symbol))
+
+    @cached_property
+    def _with_opt_in_rules(self) -> Checker:
+        return Checker(self.target, {*self._enabled, *rules.OPT_IN}, prefilter=self._screen is not None)
 
     def _run_rules(self, module: SemanticModel) -> Iterator[Diagnostic]:
         for use in self._screen.uses(module) if self._screen else uses_within(module, module.tree.root):

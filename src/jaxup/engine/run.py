@@ -40,6 +40,7 @@ class Options(NamedTuple):
     exclude: Sequence[str] = ()
     force_exclude: bool = False
     unsafe_fixes: bool = False
+    extend_select: Sequence[str] = ()
 
 
 class _Result(NamedTuple):
@@ -60,6 +61,7 @@ class Run:
         )
         self.program = Program(self.workspace)
         self._selected = rules.known(options.select, "--select")
+        self._added = rules.known(options.extend_select, "--extend-select")
         self._ignored = rules.known(options.ignore, "--ignore")
         self._checkers: dict[tuple[reach.Reach, frozenset[str]], Checker] = {}
         self._validated_bytes = max(
@@ -71,18 +73,21 @@ class Run:
         """The outermost project."""
         self.projects = projects or {self.project.root: self.project}
         self.targets = {root: targets_for(each, options.target) for root, each in self.projects.items()}
-        self._enabled = {root: self._rules_of(each.settings) for root, each in self.projects.items()}
+        self.enabled = {root: self._rules_of(each.settings) for root, each in self.projects.items()}
+        """The rules that run, by project."""
 
     def _rules_of(self, settings: Settings) -> frozenset[str]:
         origin = f"{shown(settings.file or '')}: [tool.jaxup]"
-        selected, ignored = rules.known(settings.select, origin), rules.known(settings.ignore, origin)
+        configured = rules.known(settings.select, origin) or rules.DEFAULT
+        configured |= rules.known(settings.extend_select, origin)
+        configured -= rules.known(settings.ignore, origin)
         rules.known((rule for _, names in settings.per_file_ignores for rule in names), origin)
         # As in ruff, a rule that is asked for by name overrides the settings.
-        return (self._selected or (selected or frozenset(rules.NAMES)) - ignored) - self._ignored
+        return ((self._selected or configured) | self._added) - self._ignored
 
     def job(self, file: File) -> FileJob:
         root = file.project.root
-        enabled = self._enabled[root]
+        enabled = self.enabled[root]
         if file.project.settings.per_file_ignores:
             enabled -= rules.known(file.project.settings.ignored_rules(file.path), "per-file-ignores")
         target = reach.of_all((each.library, each.releases) for each in self.targets[root])

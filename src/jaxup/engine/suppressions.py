@@ -51,6 +51,11 @@ def without_suppressed(
     return kept
 
 
+def has_blanket_comment(module: SemanticModel) -> bool:
+    """Whether some comment names no rule, and so covers them all."""
+    return b"jaxup" in module.code and any(not each.rules for each in _suppressions(module))
+
+
 def _lines(code: bytes, covered: range) -> Iterator[int]:
     start = line_start(code, covered.start)
     yield start
@@ -80,7 +85,7 @@ def _unused(
     if UNUSED in comment.rules:
         return
     for rule in comment.rules or ("",):
-        is_judged = rule in enabled if rule else len(enabled) == len(rules.NAMES)
+        is_judged = rule in enabled if rule else rules.DEFAULT.issubset(enabled)
         if rule and rule not in rules.NAMES:
             message, advice = f"`{rule}` is not a rule", f"choose from {', '.join(rules.NAMES)}"
         elif is_judged and (comment, rule) not in used:

@@ -9,7 +9,7 @@ from jaxup.errors import JaxupError, near_miss
 from jaxup.project import globs
 from jaxup.project.text import parse_toml, read_text, shown, table_at
 
-_KEYS = ("target", "select", "ignore", "exclude", "per-file-ignores", "baseline")
+_KEYS = ("target", "select", "extend-select", "ignore", "exclude", "per-file-ignores", "baseline")
 
 
 class Settings(NamedTuple):
@@ -17,7 +17,7 @@ class Settings(NamedTuple):
 
     target: tuple[str, ...] = ()
     select: tuple[str, ...] = ()
-    """Empty means every rule."""
+    """Empty means the default rules."""
     ignore: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     per_file_ignores: tuple[tuple[str, tuple[str, ...]], ...] = ()
@@ -26,6 +26,7 @@ class Settings(NamedTuple):
     """An absolute path."""
     file: str | None = None
     """The pyproject.toml that holds the table. Patterns start from its folder."""
+    extend_select: tuple[str, ...] = ()
 
     @property
     def pattern_base(self) -> str:
@@ -67,6 +68,7 @@ def _from_table(table: Any, root: str) -> Settings:
     return Settings(
         target=_strings(table, "target"),
         select=_strings(table, "select"),
+        extend_select=_strings(table, "extend-select"),
         ignore=_strings(table, "ignore"),
         exclude=_strings(table, "exclude"),
         per_file_ignores=tuple((pattern, _strings(per_file, pattern)) for pattern in per_file),

@@ -9,10 +9,11 @@ import json
 import os
 import zlib
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from jaxup.catalog.changes import legacy_move
 from jaxup.errors import JaxupError
 from jaxup.findings import Finding
 from jaxup.source.files import read_file, write_file
@@ -45,8 +46,10 @@ def new_findings(path: str, findings: Sequence[Finding]) -> list[Finding]:
     return new
 
 
-def write_baseline(path: str, findings: Sequence[Finding], checked: Collection[str] | None = None) -> None:
-    """Record the findings. Given the files that were `checked`, keep the entries of others that exist."""
+def write_baseline(
+    path: str, findings: Sequence[Finding], checked: Mapping[str, Collection[str]] | None = None
+) -> None:
+    """Record the findings. Given the rules `checked` in each file, keep the other entries."""
     try:
         old = read_file(path) if os.path.exists(path) else None
         if old and old.strip() and _VERSION_KEY.encode() not in old:
@@ -54,9 +57,11 @@ def write_baseline(path: str, findings: Sequence[Finding], checked: Collection[s
         counts = Counter(_keys(path, findings))
         if old and old.strip() and checked is not None:
             directory = os.path.dirname(path)
-            done = set(_relative(path, checked).values())
+            done = {relative: checked[file] for file, relative in _relative(path, checked).items()}
             for key, count in _parse(old).items():
-                if key.path not in done and os.path.exists(os.path.join(directory, key.path)):
+                if key.rule not in done.get(key.path, ()) and os.path.exists(
+                    os.path.join(directory, key.path)
+                ):
                     counts[key] = count
         lines = [json.dumps({**key._asdict(), "count": count}) for key, count in sorted(counts.items())]
         entries = ",".join(f"\n    {line}" for line in lines)
@@ -76,11 +81,18 @@ def _parse(data: bytes) -> Counter[_Key]:
                 f"has baseline format {version!r}, and this jaxup reads {VERSION}; upgrade jaxup"
             )
         for entry in baseline["findings"]:
-            counts[_Key(*(str(entry[field]) for field in _Key._fields))] += int(entry["count"])
+            key = _Key(*(str(entry[field]) for field in _Key._fields))
+            counts[_under_present_rule(key)] += int(entry["count"])
     except (ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:
         where = f" (line {error.lineno})" if isinstance(error, json.JSONDecodeError) else ""
         raise JaxupError(f"is not a valid baseline{where}; delete it and use --write-baseline") from None
     return counts
+
+
+def _under_present_rule(key: _Key) -> _Key:
+    """jaxup 0.1.0 recorded the old spellings that warn as `legacy`."""
+    move = legacy_move(key.symbol) if key.rule == "legacy" else None
+    return key._replace(rule="deprecated") if move and move.warns else key
 
 
 def _keys(baseline: str, findings: Sequence[Finding]) -> list[_Key]:

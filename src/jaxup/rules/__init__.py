@@ -27,6 +27,9 @@ NAMES = (
     "is-leaf-filter",
     "unused-suppression",
 )
+OPT_IN = frozenset({"legacy"})
+"""The rules for code that is not known to break. They run only when they are selected."""
+DEFAULT = frozenset(NAMES) - OPT_IN
 _ALSO_REPORT_DEPRECATED = ("signature", "config-option", "attribute")
 
 

@@ -5,16 +5,15 @@ jax.tree_util.tree_map(f, tree)
 jax.tree.map(f, tree)
 ```
 
-Others are `jax.host_id` and its kin, and `flax.experimental.nnx`.
-Nothing is reported while the target holds a release without the new spelling.
+This is a matter of style, so the rule is off by default. `jaxup fix --extend-select legacy` moves a project
+to `jax.tree`. Nothing is reported while the target holds a release without the new spelling.
 """
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
-from jaxup.catalog.changes import LEGACY_TABLES, changes_for
-from jaxup.catalog.changes.kinds import Move
+from jaxup.catalog.changes import legacy_move
 from jaxup.catalog.facts import Releases
 from jaxup.catalog.lookup import Name, Step
 from jaxup.catalog.reach import Reach
@@ -27,8 +26,8 @@ from jaxup.semantic.uses import Use
 
 
 def _modern(name: Name) -> str | None:
-    moves = (change for change in changes_for(name.symbol, LEGACY_TABLES) if isinstance(change, Move))
-    return next((move.new[0] for move in moves if move.legacy), None)
+    move = legacy_move(name.symbol)
+    return move.new[0] if move and not move.warns else None
 
 
 def _concern(name: Name, written: Sequence[Step]) -> Releases:
