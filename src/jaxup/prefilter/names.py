@@ -19,9 +19,13 @@ from jaxup.semantic.model import SemanticModel
 from jaxup.semantic.references import Reference, is_library
 from jaxup.semantic.use_finder import uses_at, uses_of_import
 from jaxup.semantic.uses import Use
+from jaxup.source.lexical import line_start
 from jaxup.source.syntax import descendants, field, last_word
 
 _ATTRIBUTES = re.compile(rb"(?:\.[\w\x80-\xff]+)*")
+_MAY_GO_ON = re.compile(rb"[\s)\\]*(?:#|\.[\s\\]*(?:#|([\w\x80-\xff]+)))")
+_MAY_END_A_VALUE = re.compile(rb"[ \t\f]*(?:[,)#;\\\r\n]|if\b|or\b|else\b|\Z)")
+_MAY_START_A_VALUE = (b"=", b"(", b",", b"\\", b"else", b"or")
 _PASSES_VALUE_ON = frozenset(
     {"attribute", "parenthesized_expression", "conditional_expression", "boolean_operator", "string"}
     | {"expression_list", "tuple"}
@@ -32,7 +36,7 @@ _LOOKS_UP = ("getattr", "import_module", "importorskip")
 class NameScreen:
     """Searches the text for the variables that imports bind, and looks the dotted names up in the catalog.
 
-    A dotted name that ends at a module is always examined: it may go on after a space, or under an alias.
+    A dotted name that ends at a module is examined too: it may go on after a space, or under an alias.
     """
 
     def __init__(self, is_watched: Callable[[Name, int], bool]) -> None:
@@ -72,25 +76,50 @@ class NameScreen:
         code = module.code
         for variable, references in self._variables(module).items():
             size = len(variable.encode())
-            verdicts: dict[bytes, bool] = {}
+            verdicts: dict[bytes, bool | None] = {}
             for offset in module.tree.offsets(variable):
                 chain = _ATTRIBUTES.match(code, offset + size)
                 attributes = chain[0] if chain else b""
                 if attributes not in verdicts:
-                    verdicts[attributes] = any(
-                        self._leads_somewhere(module, each, attributes) for each in references
-                    )
-                if verdicts[attributes]:
+                    verdicts[attributes] = self._verdict(module, references, attributes)
+                verdict = verdicts[attributes]
+                if verdict or (
+                    verdict is None and self._may_go_on(module, references, offset, attributes, size)
+                ):
                     yield offset
 
-    def _leads_somewhere(self, module: SemanticModel, reference: Reference, attributes: bytes) -> bool:
-        if is_library(reference.module):
-            return self._may_matter(reference, attributes)
-        path, names = module.locate(reference.then(*attributes.decode().split(".")[1:])) or ("", ())
-        if not names:
+    def _verdict(self, module: SemanticModel, references: set[Reference], attributes: bytes) -> bool | None:
+        """Whether a variable with these attributes may be a watched name. None, for a project module."""
+        verdict: bool | None = False
+        for reference in references:
+            if is_library(reference.module):
+                behind, rest = [reference], attributes
+            else:
+                path, names = module.locate(reference.then(*attributes.decode().split(".")[1:])) or ("", ())
+                behind = list(self._reexports.behind(module, path, names[0])) if names else []
+                rest = "".join(f".{name}" for name in names[1:]).encode()
+                verdict = verdict if names else None
+            if any(self._may_matter(each, rest) for each in behind):
+                return True
+        return verdict
+
+    def _may_go_on(
+        self, module: SemanticModel, references: set[Reference], start: int, attributes: bytes, size: int
+    ) -> bool:
+        """Whether a module of the project may be read from further on, or be handed to another name."""
+        code, end = module.code, start + size + len(attributes)
+        further = _MAY_GO_ON.match(code, end)
+        if further and (
+            not further[1] or self._verdict(module, references, attributes + b"." + further[1]) is not False
+        ):
             return True
-        rest = "".join(f".{name}" for name in names[1:]).encode()
-        return any(self._may_matter(each, rest) for each in self._reexports.behind(module, path, names[0]))
+        line = code[line_start(code, start) : start]
+        if not _MAY_END_A_VALUE.match(code, end) or (
+            line.startswith((b"from ", b"import ")) and b";" not in line
+        ):
+            return False
+        before = code[max(start - 400, 0) : start].rstrip()
+        return not before or before.endswith(_MAY_START_A_VALUE) or b"#" in before.rpartition(b"\n")[2]
 
     def _variables(self, module: SemanticModel) -> dict[str, set[Reference]]:
         """Each variable that may stand for a library's name or for a module of the project."""

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 
+from jaxup.semantic.memo import memoized
 from jaxup.semantic.model import SemanticModel
 from jaxup.semantic.references import Reference, is_library
 from jaxup.semantic.resolver import resolve_global
 
-_DEFINITIONS = (b"def", b"("), (b"class", b"("), (b"class", b":")
+_DEFINITION = re.compile(rb"\n(?:def|class) (\w+)")
 _MAY_BE_ASSIGNED = re.compile(rb"[\s\\)\]]*(?:=(?!=)|:[^\n]*=|,[\w\s,.*()\[\]\\]*=(?!=))")
 
 
@@ -37,8 +38,11 @@ class Reexports:
             if is_library(item.module) or (names and self.behind(module, path, names[0])):
                 return True
         code, word = module.code, name.encode()
-        is_explained = any(item.name == name for item in imports) or any(
-            b"\n%b %b%b" % (keyword, word, end) in code for keyword, end in _DEFINITIONS
-        )
+        is_explained = word in _defined_names(module) or any(item.name == name for item in imports)
         ends = (offset + len(word) for offset in module.tree.offsets(name))
         return any(not is_explained or _MAY_BE_ASSIGNED.match(code, end) for end in ends)
+
+
+@memoized()
+def _defined_names(module: SemanticModel) -> set[bytes]:
+    return set(_DEFINITION.findall(module.code))

@@ -15,7 +15,7 @@ from jaxup.semantic.constants import resolve_constant
 from jaxup.semantic.import_graph import code_in
 from jaxup.semantic.model import SemanticModel
 from jaxup.semantic.uses import Use
-from jaxup.source.lexical import WordIndex
+from jaxup.source.lexical import occurrences
 from jaxup.source.syntax import (
     ancestors,
     arguments,
@@ -199,7 +199,7 @@ def is_defined_by_project(module: SemanticModel, option: str) -> bool:
     """Whether this file, or any around it, makes an option or a flag of that name."""
     others = (code for path in module.workspace.files_around(module.path) for code in code_in(path))
     for code in itertools.chain([module.code], others):
-        for offset in WordIndex(code).offsets(option.encode()):
+        for offset in occurrences(code, option.encode()):
             node = parse(code).descendant_for_byte_range(offset, offset + 1)
             call = next((each for each in ancestors(node)[:5] if each.type == "call"), None) if node else None
             if call and re.search(_DEFINING_FUNCTION, last_word(field(call, "function"))):

@@ -12,7 +12,7 @@ from jaxup.project.workspace import Workspace
 from jaxup.semantic.imports import possible_imports
 from jaxup.source.files import read_file
 from jaxup.source.kinds import documents
-from jaxup.source.lexical import WordIndex
+from jaxup.source.lexical import words_in
 
 _PATCHED = re.compile(rb"""patch(?:\.setattr)?\(\s*["']([\w.]+)""")
 
@@ -64,7 +64,7 @@ class ImportGraph:
             return True
         for other in others.intersection(index.names.get((stem, "*"), ())):
             # A short file is there to pass names on, and whoever imports it may want this one.
-            if any(len(code) < 2000 or word in WordIndex(code).words() for code in code_in(other)):
+            if any(len(code) < 2000 or word in words_in(code) for code in code_in(other)):
                 return True
         return any(
             word in code and re.search(rb"""\b%b(?:\s*\.\s*|, *["'])%b\b""" % (holder.encode(), word), code)

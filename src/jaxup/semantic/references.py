@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from typing import NamedTuple
 
 from jaxup import catalog
@@ -12,6 +13,7 @@ from jaxup.semantic.imports import Import
 MODULE_IMPORTERS = frozenset({"importlib.import_module", "pytest.importorskip"})
 
 
+@cache
 def is_library(module: str) -> bool:
     """Whether a module belongs to a library of the catalog."""
     return catalog.owner(module.partition(".")[0]) is not None

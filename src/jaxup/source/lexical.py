@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import sys
 from collections.abc import Iterator
 
 LONG_STRING = rb'"""[^"\\]*(?:(?:\\.|"(?!""))[^"\\]*)*"""' + rb"|'''[^'\\]*(?:(?:\\.|'(?!''))[^'\\]*)*'''"
@@ -17,22 +16,21 @@ _WORD_BYTES = frozenset({*_ASCII_WORD, *range(128, 256)})
 _WORDS_ONLY = bytes(byte if byte in _WORD_BYTES else ord(" ") for byte in range(256))
 
 
-class WordIndex:
-    """Finds the whole words of a text: the runs of characters that an identifier may have."""
+def words_in(code: bytes) -> set[bytes]:
+    """Every run of the characters that an identifier may have."""
+    return set(code.translate(_WORDS_ONLY).split())
 
-    def __init__(self, code: bytes) -> None:
-        # With a space on each side of every word, a search never stops inside a longer one.
-        self._spaced = b" %b " % code.translate(_WORDS_ONLY)
 
-    def words(self) -> set[bytes]:
-        return set(self._spaced.split())
-
-    def offsets(self, word: bytes, start: int = 0, end: int = sys.maxsize - 2) -> Iterator[int]:
-        find, spaced = self._spaced.find, b" %b " % word
-        offset = find(spaced, start, end + 2)
-        while offset >= 0:
+def occurrences(code: bytes, word: bytes, start: int = 0, end: int | None = None) -> Iterator[int]:
+    """The offsets at which `word` stands whole."""
+    size, last = len(word), len(code) - len(word)
+    offset = code.find(word, start, end)
+    while offset >= 0:
+        if (offset == last or code[offset + size] not in _WORD_BYTES) and (
+            not offset or code[offset - 1] not in _WORD_BYTES
+        ):
             yield offset
-            offset = find(spaced, offset + 1, end + 2)
+        offset = code.find(word, offset + size, end)
 
 
 def line_start(code: bytes, offset: int) -> int:

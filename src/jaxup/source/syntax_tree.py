@@ -9,7 +9,7 @@ from typing import Literal
 from tree_sitter import Node
 
 from jaxup.source.document import Document
-from jaxup.source.lexical import WordIndex
+from jaxup.source.lexical import occurrences, words_in
 from jaxup.source.syntax import call_of, is_field, parse, string_value
 
 Region = Literal["code", "comment", "string"]
@@ -43,11 +43,7 @@ class SyntaxTree:
     @cached_property
     def words(self) -> set[bytes]:
         """Those of the text, comments and strings included."""
-        return self._index.words()
-
-    @cached_property
-    def _index(self) -> WordIndex:
-        return WordIndex(self.code)
+        return words_in(self.code)
 
     def node_at(self, start: int, end: int | None = None) -> Node:
         """The smallest node that covers a span, or one byte."""
@@ -68,8 +64,9 @@ class SyntaxTree:
         """Where the text has the word, in code or not."""
         encoded = word.encode()
         if within is not None:
-            return self._index.offsets(encoded, *within.byte_range)
-        return self._index.offsets(encoded) if encoded in self.words else iter(())
+            return occurrences(self.code, encoded, *within.byte_range)
+        # The set of words pays for itself only in a file that is looked at closely.
+        return iter(()) if self.is_parsed and encoded not in self.words else occurrences(self.code, encoded)
 
     def identifiers(self, name: str, within: Node | None = None) -> Iterator[Node]:
         """Every identifier with this text, in source order: variables, attributes and keywords alike."""
