@@ -14,6 +14,7 @@ from jaxup.catalog.table import SUFFIX
 from jaxup.catalog.versions import version_key
 from jaxup.errors import JaxupError
 from jaxup.measure.draft import Draft
+from jaxup.measure.published import record_publications
 from jaxup.measure.snapshots import cached_snapshot, load_snapshot
 from jaxup.runs import uv
 
@@ -34,6 +35,7 @@ def build(library: str, folder: Path, only_new: bool) -> None:
     finally:
         pool.shutdown(cancel_futures=True)
     draft.save(path)
+    record_publications(library, sorted(draft.releases, key=version_key), folder)
 
 
 def main() -> None:

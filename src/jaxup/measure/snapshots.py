@@ -143,7 +143,7 @@ def read(library: str, version: str) -> Snapshot:
         raise JaxupError(f"the package index has no {library} {version}")
     packages = profile_of(library).packages
     with tempfile.TemporaryDirectory() as scratch:
-        root = _unpack(published.url, Path(scratch))
+        root = unpack(published.url, Path(scratch))
         described = declared(metadata.PathDistribution(next(root.glob("*.*-info"))))
         present = [package for package in packages if (root / package / "__init__.py").exists()]
         files = {name: path for one in present for name, path in find_modules(one, root / one)}
@@ -155,7 +155,7 @@ def read(library: str, version: str) -> Snapshot:
     return described
 
 
-def _unpack(url: str, folder: Path) -> Path:
+def unpack(url: str, folder: Path) -> Path:
     """Returns the folder that holds the archive's packages."""
     name = urllib.parse.urlsplit(url).path.rpartition("/")[2]
     archive, contents = folder / "archive", folder / "contents"

@@ -3,21 +3,40 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator
 from typing import Literal, NamedTuple
 
-from jaxup.errors import JaxupError
 from jaxup.project import specifiers
 from jaxup.project.specifiers import Clause, Dialect
-from jaxup.project.text import read_text, shown
+from jaxup.project.text import shown
 
-PACKAGE, APPLICATION, OPTIONAL = range(3)
-"""How much a list of requirements says about what the code supports, from most to least."""
+PACKAGE, APPLICATION, OPTIONAL, INLINE = range(4)
+"""How much a list of requirements says about what the code supports, from most to least.
+
+`INLINE` is a list inside a script, a notebook or a Dockerfile, anywhere in the project."""
+
+PYTHON = "python"
+"""The name under which the Python version is declared. It is read only when asked for by name."""
 
 UNREADABLE = "it can't be read"
 
-_NAME = r"\s*([A-Za-z0-9][\w.-]*)(?:\s*\[([^\]]*)\])?"
-_CONSTRAINT = r"([\s\\]*\(?\s*)((?:(?!\s--)[^;#@)'\"])*)"
+Span = tuple[int, int]
+Syntax = Literal["line", "array", "semicolons", "key", "word", "version"]
+
+
+class Entry(NamedTuple):
+    """How a requirement is written in its file's text."""
+
+    syntax: Syntax
+    """A line of its own, an item of an array, one of several on a line, a key of a table, a word of a shell
+    command, or a version alone, as in `.python-version`."""
+    span: Span
+    """All of it, with its quotes."""
+    quote: str = ""
+    """The quote around it. For a word, the one to use if it needs any."""
+    name: Span | None = None
+    extras: tuple[Span, ...] = ()
+    build: Span | None = None
+    """Conda's build string."""
 
 
 class Group(NamedTuple):
@@ -44,6 +63,7 @@ class DeclaredRequirement(NamedTuple):
     start: int
     end: int
     """Where its constraint stands in the file's text, or would stand."""
+    entry: Entry
     frozen: str = ""
     """Why its constraint can't be edited, if it can't."""
     extras: tuple[str, ...] = ()
@@ -53,6 +73,10 @@ class DeclaredRequirement(NamedTuple):
     """The whole requirement as it is written, where that is in pip's dialect."""
     optional: bool = False
     """Whether Poetry installs it only with an extra."""
+    role: Literal["requirement", "constraint", "override"] = "requirement"
+    """A constraint or an override installs nothing: it limits, or replaces, what others require."""
+    cell: int | None = None
+    """In a notebook, the cell in which `line` counts."""
 
     @property
     def specifier(self) -> str:
@@ -73,8 +97,21 @@ class DeclaredRequirement(NamedTuple):
         return [clause.floor for clause in self.clauses if clause.floor]
 
     @property
+    def pinned(self) -> str | None:
+        """The one version that it asks for. Conda's `=1.2.3` counts, though it is a prefix."""
+        if len(self.clauses) != 1 or self.clauses[0].operator != "==":
+            return None
+        version = self.clauses[0].version
+        is_prefix = version.endswith("*") and self.dialect != "conda" and self.entry.syntax != "version"
+        return None if is_prefix else version.removesuffix(".*")
+
+    @property
     def place(self) -> str:
-        return f"{shown(self.path)}:{self.line}"
+        return place(self.path, self.line, self.cell)
+
+
+def place(path: str, line: int, cell: int | None = None) -> str:
+    return f"{shown(path)}:cell {cell}:{line}" if cell else f"{shown(path)}:{line}"
 
 
 def normalized(name: str) -> str:
@@ -82,90 +119,6 @@ def normalized(name: str) -> str:
 
 
 def without_comments(line: str) -> str:
-    """A line of a requirements file, joined up, without its comment and hashes."""
-    return re.sub(r"(^|\s)#.*|\s--hash[=\s]\s*\S+", "", re.sub(r"\\\r?\n", " ", line)).strip()
-
-
-class Manifest:
-    """One file, being searched for requirements on some distributions, or with None on any."""
-
-    def __init__(self, path: str, names: Collection[str] | None) -> None:
-        self.path = path
-        self.names = names
-        self.text = read_text(path)
-
-    def wants(self, name: str) -> bool:
-        return self.names is None or normalized(name) in self.names
-
-    def mentions_a_name(self) -> bool:
-        text = normalized(self.text)
-        return self.names is None or any(name in text for name in self.names)
-
-    def lines(self, start: int, end: int) -> Iterator[tuple[int, str]]:
-        """Each line that isn't empty, with its offset. A backslash at the end joins the next."""
-        for line in re.compile(r"(?:#[^\r\n]*|\\\r?\n|[^\r\n])+").finditer(self.text, start, end):
-            yield line.start(), line[0]
-
-    def requirement(
-        self, start: int, text: str, group: Group, dialect: Dialect = "pip"
-    ) -> list[DeclaredRequirement]:
-        """Read `name[extras] constraint ; marker`, which stands at `start`, if the name is one of ours."""
-        name = re.match(_NAME, text)
-        if not name or not self.wants(name[1]):
-            return []
-        rest = re.compile(_CONSTRAINT).match(text, name.end())
-        assert rest  # Every part of the pattern may be empty.
-        constraint = rest[2].rstrip(" \t\r\n\\")
-        tail = text[rest.end() :]
-        tail = re.split(r"\s#" if tail.startswith("@") else "#", tail)[0]  # A URL may have a fragment.
-        if constraint.startswith(("/", ":", "+")):  # A folder or a bare URL.
-            return []
-        frozen = "it is a URL" if tail.startswith("@") else "it has hashes" if "--hash" in tail else ""
-        if dialect == "conda":
-            constraint = re.sub(r"(?<=[\d*])\s+[a-z*]\S*$", "", constraint)  # The build string.
-        marker = tail.partition(";")[2].partition("--")[0].strip(" \t\r\n\\")
-        found = self.constraint(
-            normalized(name[1]),
-            start + (rest.start(2) if constraint else name.end()),
-            constraint,
-            group,
-            dialect,
-            condition=marker,
-        )
-        extras = tuple(re.findall(r"[\w.-]+", name[2] or ""))
-        written = without_comments(text)
-        url = re.match(r"@\s*(\S+)", tail)
-        return [
-            each._replace(
-                text=written if dialect == "pip" else "",
-                frozen=frozen or each.frozen,
-                extras=extras,
-                marker=marker,
-                url=url[1].rstrip(";") if url else "",
-            )
-            for each in found
-        ]
-
-    def constraint(
-        self, name: str, start: int, text: str, group: Group, dialect: Dialect, condition: str = ""
-    ) -> list[DeclaredRequirement]:
-        line = len((self.text[:start] + ".").splitlines())
-        blank = DeclaredRequirement(
-            name, (), self.path, line, group, condition, dialect, start, start + len(text)
-        )
-        if any(placeholder in text for placeholder in "${%"):
-            return [blank._replace(frozen="it is a template")]
-        try:
-            if "|" not in text:
-                return [blank._replace(clauses=specifiers.parse(text, dialect))]
-            frozen = blank._replace(frozen="it has alternatives")
-            return [
-                frozen._replace(clauses=specifiers.parse(choice, dialect), condition=condition + choice)
-                for choice in re.split(r"\|+", text)
-            ]
-        except ValueError:
-            if self.names is None:  # One odd line must not hide the others.
-                return [blank._replace(frozen=UNREADABLE)]
-            raise JaxupError(
-                f"{blank.place}: {text!r} is not a valid version constraint for {name}"
-            ) from None
+    """A line of a requirements file, joined up, without its comment, its hashes and a trailing `-f URL`."""
+    dropped = r"(^|\s)#.*|\s--hash[=\s]\s*\S+|(?<=\S)\s+(?:-f|--find-links)[=\s]\s*\S+"
+    return re.sub(dropped, "", re.sub(r"\\\r?\n", " ", line)).strip()

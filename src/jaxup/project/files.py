@@ -4,26 +4,17 @@ from __future__ import annotations
 
 import os
 import stat
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from jaxup.errors import JaxupError, Skipped
 from jaxup.project import gitignore, globs
+from jaxup.project.folders import TOOL_FOLDERS, is_environment, is_made_by_a_tool
 from jaxup.project.layout import ROOT_MARKERS, Layout
 from jaxup.project.model import Project, ProjectFinder
 from jaxup.project.text import shown
 
 SUFFIXES = (".py", ".pyi", ".ipynb", ".md", ".markdown", ".rst")
-TOOL_FOLDERS = frozenset(
-    {
-        *(".bzr", ".git", ".hg", ".svn"),
-        *(".direnv", ".eggs", ".nox", ".pixi", ".tox", ".venv", "__pypackages__"),
-        *("dist-packages", "node_modules", "site-packages"),
-        *(".hypothesis", ".mypy_cache", ".pytest_cache", ".pytype", ".ruff_cache", "__pycache__"),
-        *(".ipynb_checkpoints", ".virtual_documents", "__MACOSX", "_build"),
-    }
-)
-_BUILD_FOLDERS = frozenset({"build", "dist"})
 
 
 class File(NamedTuple):
@@ -128,21 +119,11 @@ class _Search:
             except JaxupError as error:
                 self.skipped.append(Skipped(os.path.normpath(prefix), str(error)))
                 return []
-        if ".git" in entries:
-            rules = gitignore.repository_rules(absolute)
-        if ".gitignore" in entries:
-            rules += gitignore.folder_rules(absolute)
-
+        rules = gitignore.rules_in(absolute, entries, rules)
         wanted = [
             e for name, e in entries.items() if name.endswith(SUFFIXES) or e.is_dir(follow_symlinks=False)
         ]
-        if rules:
-            near = gitignore.narrowed(rules, [entry.name for entry in wanted])
-            wanted = [
-                e
-                for e in wanted
-                if not gitignore.is_ignored(near, e.path, e.name, e.is_dir(follow_symlinks=False))
-            ]
+        wanted = gitignore.unignored(rules, wanted)
         for patterns, base in (
             (self._exclude, self._here),
             (project.settings.exclude, project.settings.pattern_base),
@@ -158,7 +139,7 @@ class _Search:
                 if not name.startswith("._"):  # macOS leaves these beside files on foreign disks.
                     self._found.setdefault(real + name, File(prefix + name, False, project))
             elif entry.is_dir(follow_symlinks=False):
-                if name not in TOOL_FOLDERS and not _is_build_output(entry, project):
+                if not is_made_by_a_tool(entry, project.root):
                     subfolders.append(
                         _Folder(prefix + name + os.sep, entry.path, real + name, project, rules)
                     )
@@ -170,20 +151,3 @@ class _Search:
 
     def _skip(self, path: str, error: OSError) -> None:
         self.skipped.append(Skipped(path, (error.strerror or "could not be read").lower()))
-
-
-def is_environment(names: Container[str]) -> bool:
-    """Whether a folder with these entries is a Python environment and nothing more."""
-    # `python -m venv .` makes a project's own folder one.
-    return ("pyvenv.cfg" in names or "conda-meta" in names) and not (
-        "pyproject.toml" in names or "setup.py" in names
-    )
-
-
-def _is_build_output(entry: os.DirEntry[str], project: Project) -> bool:
-    """Elsewhere `dist` may well be a package of distributions."""
-    return (
-        entry.name in _BUILD_FOLDERS
-        and os.path.dirname(entry.path) == project.root
-        and not os.path.exists(os.path.join(entry.path, "__init__.py"))
-    )

@@ -12,7 +12,8 @@ from jaxup import catalog
 from jaxup.catalog.profiles import profile_of
 from jaxup.catalog.versions import version_key
 from jaxup.project import specifiers
-from jaxup.project.declarations import PACKAGE, DeclaredRequirement, Group, Manifest
+from jaxup.project.declarations import PACKAGE, DeclaredRequirement, Group
+from jaxup.project.manifest import Manifest
 from jaxup.project.model import Project
 from jaxup.project.requirements import declared_requirements
 from jaxup.project.specifiers import Dialect, Term

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -51,10 +51,21 @@ def folder_rules(directory: str) -> tuple[IgnorePattern, ...]:
     return _read(os.path.join(directory, ".gitignore"), directory)
 
 
-def narrowed(rules: Sequence[IgnorePattern], names: Sequence[str]) -> list[IgnorePattern]:
-    """The rules that might match one of these names."""
-    text = "/".join(names)
-    return [rule for rule in rules if rule.literal in text]
+def rules_in(
+    directory: str, names: Container[str], inherited: tuple[IgnorePattern, ...]
+) -> tuple[IgnorePattern, ...]:
+    """The rules for a folder that holds these names."""
+    rules = repository_rules(directory) if ".git" in names else inherited
+    return rules + folder_rules(directory) if ".gitignore" in names else rules
+
+
+def unignored(rules: Sequence[IgnorePattern], entries: list[os.DirEntry[str]]) -> list[os.DirEntry[str]]:
+    """Those of one folder's entries that the rules let through."""
+    if not rules:
+        return entries
+    names = "/".join(entry.name for entry in entries)
+    near = [rule for rule in rules if rule.literal in names]
+    return [e for e in entries if not is_ignored(near, e.path, e.name, e.is_dir(follow_symlinks=False))]
 
 
 def is_ignored(rules: Sequence[IgnorePattern], path: str, name: str, is_folder: bool) -> bool:

@@ -6,7 +6,9 @@ import os
 from functools import cache
 
 _SETUP_FILES = frozenset({"setup.py", "setup.cfg"})
-_ENVIRONMENT_FILES = frozenset({"requirements.txt", "environment.yml", "environment.yaml", "Pipfile"})
+_ENVIRONMENT_FILES = frozenset(
+    {"requirements.txt", "environment.yml", "environment.yaml", "env.yml", "Pipfile", "pixi.toml"}
+)
 _MANIFESTS = _SETUP_FILES | _ENVIRONMENT_FILES | {"pyproject.toml"}
 ROOT_MARKERS = _MANIFESTS | {".git"}
 """A folder that holds none of these belongs to the same project as its parent."""

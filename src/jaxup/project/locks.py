@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from jaxup.errors import JaxupError
-from jaxup.project.text import read_text, shown, table_at
+from jaxup.project.declarations import normalized
+from jaxup.project.text import listing, read_text, shown, table_at
 
-_TOML_LOCKS = ("uv.lock", "poetry.lock", "pdm.lock", "pylock.toml")
-# A TOML parser takes a tenth of a second on an ordinary lock file.
-_FIELD = r"""(?m)^(name|version)\s*=\s*["']([^"'\n]+)"""
+_LOCKS = ("uv.lock", "poetry.lock", "pdm.lock", "pylock.toml", "Pipfile.lock", "pixi.lock", "conda-lock.yml")
+# A TOML or YAML parser takes a tenth of a second or more on an ordinary lock file.
+_TOML_FIELD = r"""(?m)^(name|version)\s*=\s*["']([^"'\n]+)"""
+_YAML_PACKAGE = r"""(?m)^[ -]+name: (\S+)\r?\n +version: ["']?([^\s"']+)"""
+_CONDA_ARCHIVE = r"(?m)/([^/\s]+)-([^-/\s]+)-[^-/\s]+\.(?:conda|tar\.bz2)\r?$"
 
 
 class Locked(NamedTuple):
@@ -19,32 +23,49 @@ class Locked(NamedTuple):
     path: str
 
 
+def lock_files(root: str) -> list[str]:
+    present = listing(root)
+    named = [name for name in present if name.startswith("pylock.") and name.endswith(".toml")]
+    return [os.path.join(root, name) for name in dict.fromkeys([*_LOCKS, *named]) if name in present]
+
+
 def locked_versions(root: str, name: str) -> list[Locked]:
     """The versions of a distribution in the first lock file that has it: one for each fork of the lock."""
-    for file in _TOML_LOCKS:
-        path = os.path.join(root, file)
-        text = "\n" + read_text(path)
-        if name in text:
-            packages = (dict(re.findall(_FIELD, block)) for block in _blocks_naming(name, text))
-            found = [
-                Locked(each["version"], path)
-                for each in packages
-                if each.get("name") == name and "version" in each
-            ]
-            if found:
-                return found
-    path = os.path.join(root, "Pipfile.lock")
-    try:
-        import json
+    found = (read_lock(path, name).get(name) for path in lock_files(root))
+    return next(filter(None, found), [])
 
-        document = json.loads(read_text(path) or "{}")
+
+def locked_packages(root: str) -> dict[str, list[Locked]]:
+    """All that is in the first lock file that has anything."""
+    return next(filter(None, map(read_lock, lock_files(root))), {})
+
+
+def read_lock(path: str, only: str = "") -> dict[str, list[Locked]]:
+    """By normalized name. With `only`, other distributions may be left out."""
+    text = read_text(path)
+    if path.endswith("Pipfile.lock"):
+        pairs = list(_pipenv_packages(text, path))
+    elif path.endswith(("pixi.lock", ".yml")):
+        pairs = re.findall(_YAML_PACKAGE, text) + re.findall(_CONDA_ARCHIVE, text)
+    else:
+        # The top of each package's table, down to its first subtable.
+        blocks = (block.partition("\n[")[0] for block in f"\n{text}".split("\n[[package")[1:])
+        packages = (dict(re.findall(_TOML_FIELD, block)) for block in blocks if only in block)
+        pairs = [(each["name"], each["version"]) for each in packages if len(each) == 2]
+    found: dict[str, list[Locked]] = {}
+    for name, version in dict.fromkeys(pairs):
+        found.setdefault(normalized(name), []).append(Locked(version, path))
+    return found
+
+
+def _pipenv_packages(text: str, path: str) -> Iterator[tuple[str, str]]:
+    import json
+
+    try:
+        document = json.loads(text or "{}")
     except (ValueError, RecursionError) as error:
         raise JaxupError(f"{shown(path)}: not valid JSON: {error}") from None
-    versions = (table_at(document, section, name).get("version") for section in ("default", "develop"))
-    return [Locked(version.lstrip("="), path) for version in versions if isinstance(version, str)]
-
-
-def _blocks_naming(name: str, text: str) -> list[str]:
-    """The top of each package's table that has the name in it, down to its first subtable."""
-    blocks = (block.partition("\n[")[0] for block in text.split("\n[[package")[1:])
-    return [block for block in blocks if f'"{name}"' in block or f"'{name}'" in block]
+    for section in "default", "develop":
+        for name in table_at(document, section):
+            if isinstance(version := table_at(document, section, name).get("version"), str):
+                yield name, version.lstrip("=")

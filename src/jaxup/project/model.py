@@ -4,15 +4,20 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection, Iterator
-from functools import cache
+from functools import cache, cached_property
+from typing import TYPE_CHECKING
 
 from jaxup.catalog.versions import version_key
-from jaxup.project.declarations import DeclaredRequirement
+from jaxup.project.declarations import PYTHON, DeclaredRequirement
+from jaxup.project.folders import own_files
 from jaxup.project.layout import Layout
-from jaxup.project.locks import Locked, locked_versions
-from jaxup.project.requirements import declared_requirements
+from jaxup.project.locks import Locked, locked_packages, locked_versions
+from jaxup.project.requirements import declared_requirements, inline_requirements
 from jaxup.project.settings import Settings, read_settings
 from jaxup.project.text import is_within
+
+if TYPE_CHECKING:
+    from jaxup.project.dates import Dated
 
 
 class Project:
@@ -24,7 +29,7 @@ class Project:
         self.settings = settings or Settings()
         self.parent = parent
         """The project around this one, in the same repository."""
-        self._requirements: dict[frozenset[str] | None, list[DeclaredRequirement]] = {}
+        self._requirements: dict[tuple[frozenset[str] | None, bool], list[DeclaredRequirement]] = {}
         self._locked: dict[str, list[Locked]] = {}
 
     def outwards(self) -> Iterator[Project]:
@@ -33,12 +38,43 @@ class Project:
         if self.parent:
             yield from self.parent.outwards()
 
-    def requirements(self, distributions: Collection[str] | None = None) -> list[DeclaredRequirement]:
-        """Its own requirements on these distributions, or on any, weightiest first."""
+    def requirements(
+        self, distributions: Collection[str] | None = None, *, inline: bool = True
+    ) -> list[DeclaredRequirement]:
+        """Its own requirements on these distributions, or on any, weightiest first.
+
+        Those of one `group` are installed together, and `role` marks what only limits a version. Without
+        `inline` no folders are searched for scripts, notebooks and Dockerfiles, which is quicker.
+        """
         names = None if distributions is None else frozenset(distributions)
-        if names not in self._requirements:
-            self._requirements[names] = declared_requirements(self.root, names)
-        return self._requirements[names]
+        if (names, inline) not in self._requirements:
+            if inline:
+                listed = self.requirements(names, inline=False)
+                found = inline_requirements(self.files, self.root, names, listed)
+            else:
+                found = declared_requirements(self.root, names)
+            self._requirements[names, inline] = found
+        return self._requirements[names, inline]
+
+    def python_requirements(self, *, inline: bool = True) -> list[DeclaredRequirement]:
+        """All that says which Python, weightiest first. `pinned` gives the version where one is named."""
+        return self.requirements([PYTHON], inline=inline)
+
+    @cached_property
+    def files(self) -> list[str]:
+        """The absolute path of each of its own files, of any kind."""
+        return list(own_files(self.root, self.settings))
+
+    @cached_property
+    def date(self) -> Dated:
+        """When it was last worked on: its last commit, or outside git the newest change to its code."""
+        from jaxup.project.dates import last_change, last_commit
+
+        return last_commit(self.root) or last_change(self.files)
+
+    def all_locked(self) -> dict[str, list[Locked]]:
+        """Every distribution in its first lock file, with one version for each fork of the lock."""
+        return locked_packages(self.root)
 
     def locked(self, distribution: str) -> list[Locked]:
         """The numbered versions of a distribution in its lock file."""
@@ -49,12 +85,13 @@ class Project:
 
     def declares(self, distribution: str) -> bool:
         """Whether it, or a project around it, requires the distribution, if only in an extra."""
-        return any(project.requirements([distribution]) for project in self.outwards())
+        return any(project.requirements([distribution], inline=False) for project in self.outwards())
 
     def oldest_version(self, distribution: str) -> str | None:
         """The lowest floor or locked version, from the nearest project that has one."""
         for project in self.outwards():
-            floors = [floor.version for each in project.requirements([distribution]) for floor in each.floors]
+            declared = project.requirements([distribution], inline=False)
+            floors = [floor.version for each in declared for floor in each.floors]
             if versions := floors + [each.version for each in project.locked(distribution)]:
                 return min(versions, key=version_key)
         return None

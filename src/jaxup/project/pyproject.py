@@ -3,10 +3,22 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from typing import Any
 
-from jaxup.project.declarations import OPTIONAL, PACKAGE, DeclaredRequirement, Group, Manifest, normalized
+from jaxup.project.declarations import (
+    APPLICATION,
+    OPTIONAL,
+    PACKAGE,
+    DeclaredRequirement,
+    Entry,
+    Group,
+    Span,
+    normalized,
+)
+from jaxup.project.manifest import Manifest
+from jaxup.project.specifiers import Dialect
 from jaxup.project.text import table_at
 from jaxup.project.toml_strings import Placed, parse_placed, placed_strings
 
@@ -53,21 +65,46 @@ class Pyproject:
                 add(group, keyed_requirements(self._manifest, table, group))
         return lists
 
-    def dynamic_files(self) -> list[str]:
-        """The requirements files from which setuptools takes the main list."""
-        names = placed_strings(self._table("tool", "setuptools", "dynamic", "dependencies").get("file"))
-        return [os.path.join(os.path.dirname(self._manifest.path), name.value) for name in names]
+    def limits(self) -> Iterator[DeclaredRequirement]:
+        """uv's constraints and overrides. An override decides what runs, whatever the main list says."""
+        uv = self._table("tool", "uv")
+        for each in self._listed(uv.get("constraint-dependencies"), Group(APPLICATION, "uv.constraints")):
+            yield each._replace(role="constraint")
+        for each in self._listed(uv.get("override-dependencies"), Group(PACKAGE, "uv.overrides")):
+            yield each._replace(role="override")
+
+    def requirements(self) -> Iterator[DeclaredRequirement]:
+        """All that stands in the file itself."""
+        for declared in self.lists().values():
+            yield from declared
+        yield from self.limits()
+        yield from pixi_requirements(self._manifest, self._table("tool", "pixi"))
+        for name in self._table("tool", "hatch", "envs"):
+            for key in "dependencies", "extra-dependencies":
+                items = self._table("tool", "hatch", "envs", name).get(key)
+                yield from self._listed(items, Group(OPTIONAL, f"hatch.{name}"))
+        for python in placed_strings(self._table("project").get("requires-python")):
+            yield from self._manifest.python(python.start, python.text, MAIN)
+
+    def dynamic_files(self) -> Iterator[tuple[str, Group]]:
+        """The requirements files from which setuptools or hatch takes a list."""
+        setuptools = self._table("tool", "setuptools", "dynamic")
+        hatch = self._table("tool", "hatch", "metadata", "hooks", "requirements_txt")
+        lists = [(table_at(setuptools, "dependencies").get("file"), MAIN)]
+        lists += [(hatch.get(key), MAIN) for key in ("files", "filename")]
+        for backend in setuptools, hatch:
+            for extra, files in table_at(backend, "optional-dependencies").items():
+                names = files.get("file") if isinstance(files, dict) else files
+                lists.append((names, Group(OPTIONAL, normalized(extra), "extra")))
+        for names, group in lists:
+            for name in placed_strings(names):
+                yield os.path.join(os.path.dirname(self._manifest.path), name.value), group
 
     def _table(self, *keys: str) -> dict[str, Any]:
         return table_at(self._document, *keys)
 
     def _listed(self, items: Any, group: Group) -> Iterator[DeclaredRequirement]:
-        for item in placed_strings(items):
-            for each in self._manifest.requirement(item.start, item.text, group):
-                # The span is in the text as written, but a marker's quotes may be escaped there.
-                if item.value != item.text:
-                    each = each._replace(text=item.value, marker=item.value.partition(";")[2].strip())
-                yield each
+        return listed_requirements(self._manifest, items, group)
 
     def _dependency_group(self, group: Group, including: tuple[Group, ...]) -> Iterator[DeclaredRequirement]:
         for name, items in self._table("dependency-groups").items():
@@ -82,12 +119,38 @@ def _group(name: str) -> Group:
     return Group(OPTIONAL, normalized(name), "group")
 
 
+def listed_requirements(manifest: Manifest, items: Any, group: Group) -> Iterator[DeclaredRequirement]:
+    """The requirements in a TOML array of strings."""
+    for item in placed_strings(items):
+        span = item.start - len(item.quote), item.span[1] + len(item.quote)
+        for each in manifest.requirement(item.start, item.text, group, Entry("array", span, item.quote)):
+            # The span is in the text as written, but a marker's quotes may be escaped there.
+            if item.value != item.text:
+                each = each._replace(text=item.value, marker=item.value.partition(";")[2].strip())
+            yield each
+
+
+def pixi_requirements(manifest: Manifest, document: dict[str, Any]) -> Iterator[DeclaredRequirement]:
+    """Those of a pixi.toml, or of `[tool.pixi]`."""
+    features = [(document, Group(APPLICATION, "pixi"))]
+    for name in table_at(document, "feature"):
+        features.append((table_at(document, "feature", name), Group(OPTIONAL, f"pixi.{name}")))
+    for feature, group in features:
+        for platform in ("", *table_at(feature, "target")):
+            tables = table_at(feature, "target", platform) if platform else feature
+            for each in (
+                *keyed_requirements(manifest, table_at(tables, "dependencies"), group, "conda"),
+                *keyed_requirements(manifest, table_at(tables, "pypi-dependencies"), group),
+            ):
+                yield each._replace(condition=platform + each.condition)
+
+
 def keyed_requirements(
-    manifest: Manifest, table: dict[str, Any], group: Group
+    manifest: Manifest, table: dict[str, Any], group: Group, dialect: Dialect = "poetry"
 ) -> Iterator[DeclaredRequirement]:
     """`name = "constraint"`, or `name = {version = "constraint"}`, or a list of those."""
     for name, value in table.items():
-        if name == "python" or not manifest.wants(name):
+        if not manifest.wants(name):
             continue
         choices = value if isinstance(value, list) else [value]
         for index, choice in enumerate(choices):
@@ -99,16 +162,32 @@ def keyed_requirements(
             place = fields["version" if "version" in strings else next(iter(strings))]
             constraint = place.text if "version" in strings else ""
             condition = f"choice {index}" if len(choices) > 1 else ""
+            extras = placed_strings(fields.get("extras"))
+            entry = Entry(
+                "key",
+                place.span,
+                place.quote,
+                _key_before(manifest.text, name, place.start),
+                tuple(extra.span for extra in extras),
+                fields["build"].span if "build" in strings else None,
+            )
             for each in manifest.constraint(
-                normalized(name), place.start, constraint, group, "poetry", condition
+                normalized(name), place.start, constraint, group, dialect, entry, condition
             ):
                 yield each._replace(
                     frozen=each.frozen if "version" in strings else "it names no version",
-                    extras=tuple(extra.value for extra in placed_strings(fields.get("extras"))),
+                    extras=tuple(extra.value for extra in extras),
                     marker=strings.get("markers", ""),
                     url=source_url(strings, os.path.dirname(manifest.path)),
                     optional=fields.get("optional") is True,
                 )
+
+
+def _key_before(text: str, name: str, offset: int) -> Span | None:
+    """Where the key of the value at `offset` starts a line of the same table."""
+    table = text.rfind("\n[", 0, offset) + 1
+    keys = re.compile(rf"""(?m)^[ \t]*["']?({re.escape(name)})["']?[ \t]*=""").finditer(text, table, offset)
+    return max((key.span(1) for key in keys), default=None)
 
 
 def source_url(source: dict[str, Any], folder: str) -> str:

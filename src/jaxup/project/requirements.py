@@ -4,31 +4,28 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection, Iterator
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Iterator
 
-from jaxup.project.declarations import (
-    APPLICATION,
-    OPTIONAL,
-    PACKAGE,
-    DeclaredRequirement,
-    Group,
-    Manifest,
-    normalized,
-)
-from jaxup.project.pyproject import MAIN, Pyproject, keyed_requirements
-from jaxup.project.text import listing, table_at
-from jaxup.project.toml_strings import parse_placed
+from jaxup.errors import JaxupError
+from jaxup.project import conda, script_header
+from jaxup.project.declarations import APPLICATION, INLINE, OPTIONAL, PYTHON, DeclaredRequirement, Group
+from jaxup.project.install_commands import is_dockerfile, read_commands
+from jaxup.project.manifest import Manifest, NotebookManifest
+from jaxup.project.pyproject import Pyproject, keyed_requirements, pixi_requirements
+from jaxup.project.requirement_files import read_requirements_file, requirements_files
+from jaxup.project.setup_cfg import read_setup_cfg
+from jaxup.project.text import decoded, listing, table_at
+from jaxup.project.toml_strings import parse_placed, placed_strings
+from jaxup.source.files import read_file
 
-_MAIN_STEMS = ("requirements", "base", "common", "main", "prod", "production")
-_INCLUDE = r"\s*(-[rc]|--requirement|--constraint)[\s=]*['\"]?([^\0]+?)['\"]?\s*(?:\s#.*)?$"
-
-
-class Line(NamedTuple):
-    manifest: Manifest
-    start: int
-    text: str
-    is_constraint: bool
+_VERSION = r"(\d+\.\d+(?:\.\d+)?)"
+_PYTHON_FILES = {
+    ".python-version": rf"(?m)^[ \t]*(?:c?python[-@]?)?{_VERSION}",
+    "runtime.txt": rf"(?m)^python-{_VERSION}",
+    ".tool-versions": rf"(?m)^python[ \t]+{_VERSION}",
+    **dict.fromkeys(("mise.toml", ".mise.toml"), rf"""(?m)^python[ \t]*=[ \t]*["']{_VERSION}"""),
+}
+_ENVIRONMENT_FOLDERS = ("", "docker", "conda", "envs", "environments")
 
 
 def declared_requirements(root: str, names: Collection[str] | None) -> list[DeclaredRequirement]:
@@ -37,74 +34,76 @@ def declared_requirements(root: str, names: Collection[str] | None) -> list[Decl
     present = set(listing(root))
     for name, read in (
         ("pyproject.toml", _pyproject),
-        ("setup.cfg", _setup_cfg),
+        ("setup.cfg", read_setup_cfg),
         ("setup.py", _setup_py),
         ("Pipfile", _pipfile),
-        ("environment.yml", _conda),
-        ("environment.yaml", _conda),
+        ("pixi.toml", _pixi),
+        *((name, _python_file) for name in _PYTHON_FILES if PYTHON in (names or ())),
     ):
         if name in present:
             found += read(Manifest(os.path.join(root, name), names))
     for path, rank in requirements_files(root):
-        found += _requirements_file(path, names, Group(rank, path))
-    # A file that several others include counts once, where it weighs most.
-    unique: dict[tuple[str, int, str], DeclaredRequirement] = {}
-    for each in sorted(found, key=lambda each: each.group.rank):
-        unique.setdefault((os.path.realpath(each.path), each.start, each.condition), each)
-    return list(unique.values())
+        found += read_requirements_file(path, names, Group(rank, path))
+    if "constraints.txt" in present:
+        path = os.path.join(root, "constraints.txt")
+        found += read_requirements_file(path, names, Group(OPTIONAL, path), is_constraint=True)
+    for folder in (each for each in _ENVIRONMENT_FOLDERS if not each or each in present):
+        for name in listing(os.path.join(root, folder)):
+            path = os.path.join(root, folder, name)
+            if name.endswith(conda.SUFFIXES) and not name.startswith("."):
+                found += conda.read_conda(Manifest(path, names))
+            elif is_dockerfile(name):
+                found += read_commands(Manifest(path, names), Group(APPLICATION, path), root)
+    return _each_once(found)
 
 
-def requirements_files(root: str) -> list[tuple[str, int]]:
-    """The project's requirements files, each with its rank."""
-    folder = os.path.join(root, "requirements")
-    paths = [os.path.join(root, name) for name in listing(root) if "requirements" in name.lower()]
-    paths += [os.path.join(folder, name) for name in listing(folder)]
-    files = []
+def inline_requirements(
+    paths: Iterable[str], root: str, names: Collection[str] | None, listed: Iterable[DeclaredRequirement] = ()
+) -> list[DeclaredRequirement]:
+    """`listed`, and then the requirements inside the scripts, notebooks and Dockerfiles among `paths`."""
+    found = list(listed)
     for path in paths:
-        stem, suffix = os.path.splitext(path)
-        if suffix in (".txt", ".in"):
-            is_main = os.path.basename(stem).lower() in _MAIN_STEMS
-            files.append((path, APPLICATION if is_main and not _is_compiled(path) else OPTIONAL))
-    return files
+        if path.endswith((".py", ".ipynb", ".sh")) or is_dockerfile(os.path.basename(path)):
+            try:
+                found += requirements_inside(path, read_file(path), root, names)
+            except JaxupError:  # `check` reports the files that it can't read.
+                continue
+    return _each_once(found)
 
 
-def _is_compiled(path: str) -> bool:
-    return path.endswith(".txt") and os.path.exists(path.removesuffix(".txt") + ".in")
+def requirements_inside(
+    path: str, data: bytes, root: str, names: Collection[str] | None
+) -> list[DeclaredRequirement]:
+    """What a script's header declares, or the commands in any other file install."""
+    group = Group(INLINE, path)
+    if path.endswith(".py"):
+        if script_header.OPENING not in data:
+            return []
+        manifest = Manifest(path, names, decoded(data, path))
+        manifest.is_strict = False
+        return list(script_header.read_script_header(manifest, group))
+    if not path.endswith(".ipynb"):
+        return list(read_commands(Manifest(path, names, decoded(data, path)), group, root))
+    if b" install" not in data and b"uv add" not in data:
+        return []
+    return list(read_commands(NotebookManifest(path, names, data), group, root))
 
 
-def requirement_lines(path: str, names: Collection[str] | None = ()) -> Iterator[Line]:
-    """The lines of a requirements file, and of those that it includes."""
-    pending, seen = [(path, False)], set()
-    while pending:
-        path, is_constraint = pending.pop()
-        if os.path.realpath(path) in seen:
-            continue
-        seen.add(os.path.realpath(path))
-        manifest = Manifest(os.path.normpath(path), names)
-        for start, text in manifest.lines(0, len(manifest.text)):
-            if text.lstrip().startswith("-") and (include := re.match(_INCLUDE, text)):
-                included = os.path.join(os.path.dirname(path), include[2].replace("\\", "/"))
-                pending.append((included, is_constraint or include[1].lstrip("-").startswith("c")))
-            else:
-                yield Line(manifest, start, text, is_constraint)
-
-
-def _requirements_file(
-    path: str, names: Collection[str] | None, group: Group
-) -> Iterator[DeclaredRequirement]:
-    for manifest, start, text, _ in requirement_lines(path, names):
-        for each in manifest.requirement(start, text, group):
-            yield each._replace(frozen="it is compiled from a .in file") if _is_compiled(each.path) else each
+def _each_once(found: Iterable[DeclaredRequirement]) -> list[DeclaredRequirement]:
+    """A file that several others include counts once, where it weighs most."""
+    unique: dict[tuple[str, int, str, str], DeclaredRequirement] = {}
+    for each in sorted(found, key=lambda each: each.group.rank):
+        unique.setdefault((os.path.realpath(each.path), each.entry.span[0], each.name, each.condition), each)
+    return list(unique.values())
 
 
 def _pyproject(manifest: Manifest) -> Iterator[DeclaredRequirement]:
     if not manifest.mentions_a_name() and "dynamic" not in manifest.text:
         return
     pyproject = Pyproject(manifest)
-    for declared in pyproject.lists().values():
-        yield from declared
-    for path in pyproject.dynamic_files():
-        yield from _requirements_file(path, manifest.names, MAIN)
+    yield from pyproject.requirements()
+    for path, group in pyproject.dynamic_files():
+        yield from read_requirements_file(path, manifest.names, group)
 
 
 def _pipfile(manifest: Manifest) -> Iterator[DeclaredRequirement]:
@@ -112,32 +111,14 @@ def _pipfile(manifest: Manifest) -> Iterator[DeclaredRequirement]:
         document = parse_placed(manifest.text, manifest.path)
         for key, rank in ("packages", APPLICATION), ("dev-packages", OPTIONAL):
             yield from keyed_requirements(manifest, table_at(document, key), Group(rank, f"Pipfile.{key}"))
+        for key in "python_version", "python_full_version":
+            for python in placed_strings(table_at(document, "requires").get(key)):
+                yield from manifest.version(PYTHON, python.span, Group(APPLICATION, "Pipfile.packages"))
 
 
-def _setup_cfg(manifest: Manifest) -> Iterator[DeclaredRequirement]:
-    # configparser gives no positions, and these are needed to edit the file.
-    section, key = "", ""
-    for start, line in manifest.lines(0, len(manifest.text)):
-        if line.startswith("["):
-            section, key = line[1:].partition("]")[0].strip(), ""
-            continue
-        if option := re.match(r"([\w.-]+)\s*[=:]", line):
-            key, start, line = normalized(option[1]), start + option.end(), line[option.end() :]
-        if (section, key) == ("options", "install-requires"):
-            group = Group(PACKAGE, "setup.cfg")
-        elif section == "options.extras_require":
-            group = Group(OPTIONAL, f"setup.cfg.{key}")
-        else:
-            continue
-        if line.strip().startswith("file:"):
-            for name in line.partition(":")[2].split(","):
-                path = os.path.join(os.path.dirname(manifest.path), name.strip())
-                yield from _requirements_file(path, manifest.names, group)
-        elif option:  # On the key's own line, semicolons part the requirements.
-            for item in re.finditer(r"[^;]+", line.partition("#")[0]):
-                yield from manifest.requirement(start + item.start(), item[0], group)
-        else:
-            yield from manifest.requirement(start, line, group)
+def _pixi(manifest: Manifest) -> Iterator[DeclaredRequirement]:
+    if manifest.mentions_a_name():
+        yield from pixi_requirements(manifest, parse_placed(manifest.text, manifest.path))
 
 
 def _setup_py(manifest: Manifest) -> Iterator[DeclaredRequirement]:
@@ -147,16 +128,7 @@ def _setup_py(manifest: Manifest) -> Iterator[DeclaredRequirement]:
         yield from read_setup_py(manifest)
 
 
-def _conda(manifest: Manifest) -> Iterator[DeclaredRequirement]:
-    group = Group(APPLICATION, "conda")
-    in_dependencies, pip_indent = False, None
-    for start, line in manifest.lines(0, len(manifest.text)):
-        item = re.match(r"(\s*)-\s+['\"]?(?:[\w/-]+::)?", line)
-        if not item:
-            in_dependencies = line.startswith("dependencies") if line[0].isalpha() else in_dependencies
-        elif in_dependencies:
-            indent, text = len(item[1]), line[item.end() :]
-            in_pip = pip_indent is not None and indent > pip_indent
-            if not in_pip:
-                pip_indent = indent if re.match(r"pip\s*:", text) else None
-            yield from manifest.requirement(start + item.end(), text, group, "pip" if in_pip else "conda")
+def _python_file(manifest: Manifest) -> Iterator[DeclaredRequirement]:
+    """Where several versions are listed, the first is the one that runs."""
+    if version := re.search(_PYTHON_FILES[os.path.basename(manifest.path)], manifest.text):
+        yield from manifest.version(PYTHON, version.span(1), Group(APPLICATION, manifest.path))

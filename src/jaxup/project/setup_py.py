@@ -10,9 +10,11 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from jaxup.errors import JaxupError
-from jaxup.project.declarations import OPTIONAL, PACKAGE, DeclaredRequirement, Group, Manifest
+from jaxup.project.declarations import OPTIONAL, PACKAGE, DeclaredRequirement, Entry, Group
+from jaxup.project.manifest import Manifest
 
 _MAIN = Group(PACKAGE, "setup.py")
+_PYTHON_KEY = "python_requires"
 _GROUPS = {"install_requires": _MAIN, "extras_require": Group(OPTIONAL, "setup.py")}
 
 
@@ -39,10 +41,11 @@ def read_setup_py(manifest: Manifest) -> Iterator[DeclaredRequirement]:
 
     values = _values_by_name(nodes)
     groups = {string: group for key, group in reversed(_GROUPS.items()) for string in _reached(key, values)}
-    listed = [
+    listed = dict.fromkeys(
         item for node in nodes if isinstance(node, ast.List | ast.Tuple | ast.Set) for item in node.elts
-    ]
-    for string in dict.fromkeys([*groups, *listed]):
+    )
+    pythons = list(_reached(_PYTHON_KEY, values))
+    for string in dict.fromkeys([*groups, *listed, *pythons]):
         if not (isinstance(string, ast.Constant) and isinstance(string.value, str)):
             continue
         start = offset(string.lineno, string.col_offset)
@@ -50,18 +53,25 @@ def read_setup_py(manifest: Manifest) -> Iterator[DeclaredRequirement]:
         quoted = re.match(r"(?s)[rRuU]?('''|\"\"\"|'|\")(.*?)\1", source)
         if not quoted:
             continue
+        if string in pythons:
+            yield from manifest.python(start + quoted.start(2), quoted[2], _MAIN)
+            continue
+        is_item = string in listed and "\n" not in quoted[2]
+        entry = Entry("array", (start, start + len(source)), quoted[1]) if is_item else None
         for at, line in manifest.lines(start + quoted.start(2), start + quoted.end(2)):
             # Each optional requirement may belong to another extra.
             group = groups.get(string, _GROUPS["extras_require"])
             group = group if group.rank == PACKAGE else group._replace(name=f"setup.py:{at}")
-            found = _read(manifest, at, line, group)
+            found = _read(manifest, at, line, group, entry)
             # Lists are also built by code that can't be followed. There, a bare name may be a keyword.
             yield from (each for each in found if each.clauses or string in groups)
 
 
-def _read(manifest: Manifest, start: int, text: str, group: Group) -> list[DeclaredRequirement]:
+def _read(
+    manifest: Manifest, start: int, text: str, group: Group, entry: Entry | None = None
+) -> list[DeclaredRequirement]:
     try:
-        return manifest.requirement(start, text, group)
+        return manifest.requirement(start, text, group, entry)
     except JaxupError:  # Prose, or the first half of a computed requirement.
         return []
 
@@ -84,11 +94,11 @@ def _values_by_name(nodes: list[ast.AST]) -> dict[str, list[ast.AST]]:
                 )
             ):
                 values[name].append(value)
-            case ast.keyword(arg=str(name), value=value) if name in _GROUPS:
+            case ast.keyword(arg=str(name), value=value) if name in (*_GROUPS, _PYTHON_KEY):
                 values[name].append(value)
             case ast.Dict(keys=keys, values=items):
                 for key, item in zip(keys, items, strict=True):
-                    if isinstance(key, ast.Constant) and key.value in _GROUPS:
+                    if isinstance(key, ast.Constant) and key.value in (*_GROUPS, _PYTHON_KEY):
                         values[str(key.value)].append(item)
     return values
 

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 Dialect = Literal["pip", "poetry", "conda"]
 
-_CLAUSE = r"(===|[=!<>~]=|[<>=^~]|)\s*v?(\d[\w.!*+]*(?:-\w[\w.]*)?|\*)(=[\w*.]+)?"
+_CLAUSE = r"(===|[=!<>~]=|[<>=^~]|)\s*v?(\d[\w.!*+]*(?:-\w[\w.]*)?|\*)"
 _FLOOR_OPERATORS = (">=", ">", "==", "~=")
 
 

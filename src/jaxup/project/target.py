@@ -83,7 +83,7 @@ class _TargetChooser:
         for project in self._projects:
             if clauses := self._configured[project.root].get(library.name):
                 return self._explicit(library, clauses, _origin(project))
-            declared = project.requirements(self._distributions)
+            declared = project.requirements(self._distributions, inline=False)
             # jaxlib is never newer than its JAX, so its floor is one for JAX too.
             for name in distributions_of(library):
                 if target := _from_declared(library, [each for each in declared if each.name == name]):

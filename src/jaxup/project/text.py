@@ -44,7 +44,10 @@ def read_bytes(path: str) -> bytes:
 
 def read_text(path: str) -> str:
     """The file's text with its own line ends. PowerShell saves `pip freeze` as UTF-16."""
-    data = read_bytes(path)
+    return decoded(read_bytes(path), path)
+
+
+def decoded(data: bytes, path: str) -> str:
     try:
         return data.decode(_encoding(data), "surrogateescape") if data else ""
     except UnicodeError as error:

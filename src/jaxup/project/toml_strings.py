@@ -25,6 +25,10 @@ class Placed(NamedTuple):
     quote: str
 
     @property
+    def span(self) -> tuple[int, int]:
+        return self.start, self.start + len(self.text)
+
+    @property
     def value(self) -> str:
         """The string with its escapes decoded."""
         if "\\" not in self.text:

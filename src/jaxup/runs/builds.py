@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from jaxup.errors import JaxupError
-from jaxup.project.declarations import DeclaredRequirement, Group, Manifest, normalized
+from jaxup.project.declarations import DeclaredRequirement, Group, normalized
+from jaxup.project.manifest import Manifest
 from jaxup.project.pyproject import MAIN, Pyproject
 from jaxup.project.text import parse_toml, read_text, shown, table_at
 from jaxup.runs import uv

@@ -16,7 +16,7 @@ from packaging.specifiers import SpecifierSet
 from jaxup.catalog.profiles.jax import JAXLIB_AND_PLUGINS
 from jaxup.errors import JaxupError, near_miss
 from jaxup.project.declarations import APPLICATION, normalized
-from jaxup.project.requirements import requirements_files
+from jaxup.project.requirement_files import requirements_files
 from jaxup.runs import requirement_lines
 from jaxup.runs.builds import Build
 from jaxup.runs.copy_store import CopyStore

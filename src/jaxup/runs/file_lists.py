@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from jaxup.errors import JaxupError
-from jaxup.project.files import TOOL_FOLDERS, is_environment
+from jaxup.project.folders import TOOL_FOLDERS, is_environment
 from jaxup.project.text import listing, shown
 from jaxup.runs import git
 from jaxup.runs.cache import cache_folder

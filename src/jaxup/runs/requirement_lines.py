@@ -11,7 +11,7 @@ from typing import Any
 from jaxup.errors import JaxupError
 from jaxup.project.declarations import UNREADABLE, DeclaredRequirement, normalized, without_comments
 from jaxup.project.pyproject import source_url
-from jaxup.project.requirements import requirement_lines
+from jaxup.project.requirement_files import requirement_lines
 from jaxup.project.text import parse_toml, read_text, shown, table_at
 from jaxup.runs.builds import Build
 
