@@ -63,6 +63,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--statistics", action="store_true", help="count the findings instead of listing them"
     )
+    parser.add_argument("--no-cache", action="store_true", help="neither read nor write cached results")
     parser.add_argument("--baseline", metavar="FILE", help="report only findings that this file doesn't hold")
     parser.add_argument(
         "--stdin-filename", metavar="PATH", help="read standard input, as if it were this file"
@@ -80,6 +81,7 @@ def options_from(arguments: argparse.Namespace) -> Options:
         arguments.force_exclude,
         unsafe,
         arguments.extend_select,
+        not arguments.no_cache,
     )
 
 

@@ -5,13 +5,18 @@ from __future__ import annotations
 import itertools
 import os
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
+from jaxup.catalog.reach import Reach
 from jaxup.engine.checker import Checker, finding
+from jaxup.engine.results import FileResult
 from jaxup.errors import JaxupError
 from jaxup.findings import Finding
 from jaxup.fixes.plan import Plan
+from jaxup.project.workspace import Workspace
 from jaxup.rules.rule import Diagnostic
+from jaxup.semantic.import_graph import ImportGraph
 from jaxup.semantic.model import SemanticModel
 from jaxup.semantic.program import Program
 from jaxup.source import validity
@@ -19,14 +24,6 @@ from jaxup.source.document import Document
 from jaxup.source.kinds import documents
 
 _MAXIMUM_ROUNDS = 100
-
-
-class FileResult(NamedTuple):
-    findings: list[tuple[Finding, str]]
-    """Each with its topic."""
-    settled_topics: list[str]
-    fixed: list[Finding]
-    data: bytes
 
 
 class FileJob(NamedTuple):
@@ -134,3 +131,19 @@ class FileJob(NamedTuple):
             fixed,
             data,
         )
+
+
+class FileJobs:
+    """Makes the jobs of one run, which share their checkers and the modules that they have read."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._program = Program(workspace)
+        self._checker = cache(Checker)
+
+    def job(self, path: str, target: Reach, enabled: frozenset[str]) -> FileJob:
+        return FileJob(path, self._checker(target, enabled), self._program)
+
+    def read_importers(self) -> None:
+        """From now on, fixes mind what the project's other files take from a module."""
+        if self._program.import_graph is None:
+            self._program.import_graph = ImportGraph(self._program.workspace)

@@ -3,26 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from jaxup import rules
 from jaxup.catalog import reach
-from jaxup.engine.checker import Checker
-from jaxup.engine.files import FileJob, FileResult
+from jaxup.engine.cache import ResultCache
 from jaxup.engine.parallel import map_in_order
+from jaxup.engine.results import FileResult
 from jaxup.errors import JaxupError
 from jaxup.findings import Finding, Skipped
 from jaxup.project.files import File
+from jaxup.project.inputs import Inputs
+from jaxup.project.model import Project
 from jaxup.project.settings import Settings
 from jaxup.project.target import Target, targets_for
 from jaxup.project.text import shown
 from jaxup.project.workspace import Workspace
 from jaxup.report.progress import Progress
 from jaxup.report.result import Report
-from jaxup.semantic.import_graph import ImportGraph
-from jaxup.semantic.program import Program
-from jaxup.source.diff import unified_diff
 from jaxup.source.files import read_file, write_file
+
+if TYPE_CHECKING:
+    from jaxup.engine.files import FileJob, FileJobs
 
 Action = Literal["check", "try", "diff", "write"]
 """`try` fixes only to see what is left, and so skips the costly checks that protect the user's files."""
@@ -41,12 +44,14 @@ class Options(NamedTuple):
     force_exclude: bool = False
     unsafe_fixes: bool = False
     extend_select: Sequence[str] = ()
+    cache: bool = False
 
 
 class _Result(NamedTuple):
     outcome: FileResult | None = None
     diff: str = ""
     failure: str = ""
+    inputs: Inputs | None = None
 
 
 class Run:
@@ -59,11 +64,10 @@ class Run:
             if files is None
             else (files, [])
         )
-        self.program = Program(self.workspace)
         self._selected = rules.known(options.select, "--select")
         self._added = rules.known(options.extend_select, "--extend-select")
         self._ignored = rules.known(options.ignore, "--ignore")
-        self._checkers: dict[tuple[reach.Reach, frozenset[str]], Checker] = {}
+        self._described = cache(self._describe)
         self._validated_bytes = max(
             _VALIDATED_BYTES_IN_A_RUN // (len(self.files) or 1), _ALWAYS_VALIDATED_BYTES
         )
@@ -85,15 +89,24 @@ class Run:
         # As in ruff, a rule that is asked for by name overrides the settings.
         return ((self._selected or configured) | self._added) - self._ignored
 
+    @cached_property
+    def _jobs(self) -> FileJobs:
+        """A run that finds every result in the cache never loads the analysis."""
+        from jaxup.engine.files import FileJobs
+
+        return FileJobs(self.workspace)
+
     def job(self, file: File) -> FileJob:
-        root = file.project.root
-        enabled = self.enabled[root]
-        if file.project.settings.per_file_ignores:
-            enabled -= rules.known(file.project.settings.ignored_rules(file.path), "per-file-ignores")
-        target = reach.of_all((each.library, each.releases) for each in self.targets[root])
-        if (target, enabled) not in self._checkers:
-            self._checkers[target, enabled] = Checker(target, enabled)
-        return FileJob(file.path, self._checkers[target, enabled], self.program)
+        return self._jobs.job(file.path, self._target_of(file.project.root), self._rules_for(file))
+
+    def _target_of(self, root: str) -> reach.Reach:
+        return reach.of_all((each.library, each.releases) for each in self.targets[root])
+
+    def _rules_for(self, file: File) -> frozenset[str]:
+        enabled, settings = self.enabled[file.project.root], file.project.settings
+        if not settings.per_file_ignores:
+            return enabled
+        return enabled - rules.known(settings.ignored_rules(file.path), "per-file-ignores")
 
     def outcome(self, file: File, data: bytes, action: Action) -> FileResult:
         """Raises `JaxupError` with the cause alone."""
@@ -101,8 +114,8 @@ class Run:
         try:
             if action == "check":
                 return self.job(file).check(data, validate=validate)
-            if self.program.import_graph is None and action != "try":
-                self.program.import_graph = ImportGraph(self.workspace)
+            if action != "try":
+                self._jobs.read_importers()
             return self.job(file).fix(
                 data, validate=validate, unsafe=self.options.unsafe_fixes, confirm=action != "try"
             )
@@ -122,15 +135,54 @@ class Run:
             if outcome.data is not data and action == "write":
                 write_file(file.path, data, outcome.data)
             elif outcome.data is not data and action == "diff":
+                from jaxup.source.diff import unified_diff
+
                 diff = unified_diff(file.path, data, outcome.data)
+            result = _Result(outcome._replace(data=b""), diff)
         except JaxupError as error:
-            return _Result(failure=str(error))
-        is_empty = not (outcome.findings or outcome.fixed or outcome.settled_topics)
-        return _Result(None if is_empty else outcome._replace(data=b""), diff)
+            result = _Result(failure=str(error))
+        return result._replace(inputs=self.workspace.layout.inputs.take()) if self.options.cache else result
+
+    def _process_all(self, files: Sequence[File], action: Action) -> list[_Result]:
+        if not files:
+            return []
+        _ = self._jobs  # Workers inherit what is loaded by now.
+        with Progress("Checking" if action == "check" else "Fixing", len(files)) as progress:
+            return map_in_order(lambda file: self._process(file, action), files, progress.advance)
+
+    def _process_with_cache(self, action: Action) -> list[_Result]:
+        """`fix` passes over the files in which `check` found nothing."""
+        options = self.options
+        key = self.project.root, options.target, options.select, options.extend_select, options.ignore
+        stored = ResultCache(repr(key), self.workspace.layout, self._validated_bytes)
+        known = [stored.get(file.path, self._context(file)) for file in self.files]
+        results = [
+            _Result(each) if each and (action == "check" or not each.findings) else None for each in known
+        ]
+        pending = [index for index, result in enumerate(results) if result is None]
+        inputs = Inputs.empty()
+        for index, result in zip(
+            pending, self._process_all([self.files[i] for i in pending], action), strict=True
+        ):
+            results[index] = result
+            inputs.add(result.inputs or Inputs.empty())
+            if result.outcome and action == "check":
+                stored.put(self.files[index].path, self._context(self.files[index]), result.outcome)
+        inputs.add(self.workspace.layout.inputs)
+        stored.save(inputs)
+        return [result for result in results if result]
+
+    def _context(self, file: File) -> str:
+        """All that a file's result depends on, other than source files."""
+        return self._described(file.project, self._rules_for(file))
+
+    def _describe(self, project: Project, enabled: frozenset[str]) -> str:
+        return repr((self._target_of(project.root), sorted(enabled), project.fingerprint()))
 
     def perform(self, action: Action) -> Report:
-        with Progress("Checking" if action == "check" else "Fixing", len(self.files)) as progress:
-            results = map_in_order(lambda file: self._process(file, action), self.files, progress.advance)
+        results = (
+            self._process_with_cache(action) if self.options.cache else self._process_all(self.files, action)
+        )
         pairs = list(zip(self.files, results, strict=True))
         failed = [Skipped(file.path, result.failure) for file, result in pairs if result.failure]
         report = self.report([(file, result.outcome) for file, result in pairs if result.outcome])

@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 from functools import cache
 
+from jaxup.project.inputs import Inputs
+
 _SETUP_FILES = frozenset({"setup.py", "setup.cfg"})
 _ENVIRONMENT_FILES = frozenset(
     {"requirements.txt", "environment.yml", "environment.yaml", "env.yml", "Pipfile", "pixi.toml"}
@@ -19,6 +21,7 @@ class Layout:
     """Paths are absolute. A package stands for its `__init__.py`, or for its folder if it has none."""
 
     def __init__(self) -> None:
+        self.inputs = Inputs.empty()
         self.listing = cache(self._list)
         self.root = cache(self._root)
         self.find = cache(self._find)
@@ -27,12 +30,24 @@ class Layout:
         self.search_path = cache(self._search_path)
         self.own_packages = cache(self._own_packages)
 
-    @staticmethod
-    def _list(folder: str) -> frozenset[str]:
+    def _list(self, folder: str) -> frozenset[str]:
         try:
-            return frozenset(os.listdir(folder))
+            names = frozenset(os.listdir(folder))
         except OSError:
-            return frozenset()
+            names = frozenset()
+        self.inputs.listings[folder] = names
+        return names
+
+    def agrees_with(self, earlier: Inputs) -> bool:
+        """Whether the questions of an earlier run would get the same answers now."""
+        return not any(
+            name in ROOT_MARKERS
+            or name == _PACKAGE_FILE
+            or name.removesuffix(".py") in earlier.module_names
+            or name in folder.lower()  # It may be the project's own package.
+            for folder, names in earlier.listings.items()
+            for name in names ^ self.listing(folder)
+        )
 
     def _root(self, folder: str) -> str | None:
         """The root of the nearest project at or above this folder."""
@@ -116,6 +131,7 @@ class Layout:
         return None if package.endswith(".py") else self._member(package, name)
 
     def _member(self, folder: str, name: str) -> str | None:
+        self.inputs.module_names.add(name)
         listing = self.listing(folder)
         package = self._package(os.path.join(folder, name)) if name in listing else None
         if f"{name}.py" in listing and not (package and package.endswith(_PACKAGE_FILE)):

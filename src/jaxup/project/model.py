@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
+from jaxup.catalog.profiles import PROFILES
 from jaxup.catalog.versions import version_key
 from jaxup.project.declarations import PYTHON, DeclaredRequirement
 from jaxup.project.folders import own_files
@@ -95,6 +96,11 @@ class Project:
             if versions := floors + [each.version for each in project.locked(distribution)]:
                 return min(versions, key=version_key)
         return None
+
+    def fingerprint(self) -> str:
+        """All that a rule may ask of a project, so that a cached result goes when any of it changes."""
+        locked = [[each.locked(name) for name in PROFILES] for each in self.outwards()]
+        return repr(([each.requirements() for each in self.outwards()], locked))
 
 
 class ProjectFinder:

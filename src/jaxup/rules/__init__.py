@@ -5,9 +5,12 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 from functools import cache
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from jaxup.errors import JaxupError, near_miss
-from jaxup.rules.rule import Rule
+
+if TYPE_CHECKING:
+    from jaxup.rules.rule import Rule
 
 NAMES = (
     # The rules that judge a name, in order of precedence.

@@ -10,8 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import platformdirs
-
+from jaxup import folders
 from jaxup.errors import JaxupError
 from jaxup.runs.uv import INSTALL_HINT
 
@@ -20,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("JAXUP_CACHE_DIR") or platformdirs.user_cache_dir("jaxup")).absolute()
+    return Path(folders.cache_folder())
 
 
 def digest(text: str) -> str:

@@ -197,7 +197,7 @@ def _asks_for_an_option(condition: Node) -> bool:
 
 def is_defined_by_project(module: SemanticModel, option: str) -> bool:
     """Whether this file, or any around it, makes an option or a flag of that name."""
-    others = (code for path in module.workspace.files_around(module.path) for code in code_in(path))
+    others = (code for path in module.files_around() for code in code_in(path))
     for code in itertools.chain([module.code], others):
         for offset in occurrences(code, option.encode()):
             node = parse(code).descendant_for_byte_range(offset, offset + 1)

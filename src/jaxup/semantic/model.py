@@ -18,6 +18,7 @@ from jaxup.catalog import Library
 from jaxup.catalog.profiles import ALIASES
 from jaxup.catalog.reach import Reach, Truth
 from jaxup.findings import When
+from jaxup.project.inputs import EVERYTHING
 from jaxup.project.workspace import Workspace
 from jaxup.semantic.bindings import Binding
 from jaxup.semantic.execution import execution_time
@@ -107,7 +108,14 @@ class SemanticModel(ABC):
         names = (reference.member, *reference.attributes) if reference.member else reference.attributes
         while path and names and (submodule := layout.submodule(path, names[0])):
             path, names = submodule, names[1:]
+        if path and names:
+            layout.inputs.dependencies.add((self.path, path))
         return (path, names) if path else None
+
+    def files_around(self) -> Sequence[str]:
+        """Every file that may belong with this one. A result that needs them is not cached."""
+        self.workspace.layout.inputs.dependencies.add((self.path, EVERYTHING))
+        return self.workspace.files_around(self.path)
 
     def global_behind(self, reference: Reference) -> Global | None:
         """The name in another of the user's modules that a reference leads to."""
