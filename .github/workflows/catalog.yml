@@ -38,6 +38,7 @@ jobs:
           path: |
             src/jaxup/catalog/data/*.tsv
             docs/releases.md
+            docs/rules.md
       - name: Run the proofs
         run: python -m tools.proofs
       - name: Compare the catalog with real releases

@@ -26,7 +26,10 @@ COMMANDS = {
 
 def _help_formatter(prog: str) -> argparse.HelpFormatter:
     """argparse's own asks `shutil` for the width, on every run, and importing that is slow."""
-    columns = os.get_terminal_size(1).columns if os.isatty(1) else 0
+    try:
+        columns = os.get_terminal_size(1).columns
+    except OSError:
+        columns = 0
     return argparse.HelpFormatter(prog, width=min(columns or 100, 120) - 2)
 
 

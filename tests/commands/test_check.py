@@ -167,3 +167,8 @@ def test_the_tree_library_uses_only_what_every_release_has():
     report = api.check(os.path.join(os.path.dirname(api.__file__), "tree"), target="jax>=0.4.25")
     assert report.files_checked > 5
     assert report.findings == []
+
+
+def test_sarif_paths_start_at_the_repository(project, jaxup, monkeypatch):
+    monkeypatch.chdir(project({"sub/a.py": "import jax\njax.tree_map\n"}) / "sub")
+    assert '"uri": "sub/a.py"' in jaxup("check", "--output-format", "sarif").out

@@ -73,7 +73,12 @@ def test_sarif(printed):
     (run,) = log["runs"]
     in_module, in_notebook = run["results"]
     assert log["version"] == "2.1.0"
-    assert run["tool"]["driver"]["rules"] == [{"id": "removed"}]
+    (rule,) = run["tool"]["driver"]["rules"]
+    assert (rule["id"], rule["shortDescription"]["text"]) == (
+        "removed",
+        "A name that a release in the target no longer has.",
+    )
+    assert "```" not in rule["fullDescription"]["text"] + rule["help"]["text"]
     assert in_module["locations"][0]["physicalLocation"] == {
         "artifactLocation": {"uri": "a%20b%2Cc.py"},
         "region": {"startLine": 3, "startColumn": 9, "endColumn": 21},

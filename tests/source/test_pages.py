@@ -30,6 +30,12 @@ def found(path, page):
         "> - ```python\n>   f()\n>   ```\n",
         "> ```python\n> f()\n\ntext\n",
         "```python\nf()",
+        ":::{code-cell} python\nf()\n:::\n",
+        "::::{note}\n:::{code-block} python\n:caption: a\nf()\n:::\n::::\n",
+        ":::{note}\n```python\nf()\n```\n:::\n",
+        "- a\n  ```sh\n  ls\n\ntext\n\n```python\nf()\n```\n",
+        "1. ```sh\n   ls\n```python\nf()\n```\n",
+        "text\n\n    ```\n\n```python\nf()\n```\n",
         "````markdown\n```python\ng()\n```\n````\n```python\nf()\n```\n",
         "```sh\ng()\n```\n```\ng()\n```\n```pyproject\ng()\n```\n```python\nf()\n```\n",
         "```inline``` code\n```python\nf()\n```\n",
@@ -85,3 +91,18 @@ def test_prose_in_another_encoding_stays():
 def test_an_edit_that_would_close_the_fence_is_refused():
     with pytest.raises(JaxupError, match="around the code"):
         replaced("a.md", b"```py\nold\n```\n", "old", "'''\n```\n'''")
+
+
+@pytest.mark.parametrize(
+    ("path", "page"),
+    [
+        ("a.rst", ".. code-block:: python\n   :caption: A caption\n      that is wrapped\n\n   f()\n"),
+        (
+            "a.rst",
+            ".. code::\n\n no()\n\n.. highlight:: python\n\n.. code-block::\n\n   f()\n.. code:: sh\n\n ls\n",
+        ),
+        ("a.qmd", "---\ntitle: A\n---\n```{python}\nf()\n```\n"),
+    ],
+)
+def test_other_forms(path, page):
+    assert found(path, page) == found("a.md", "```python\nf()\n```\n")

@@ -42,7 +42,7 @@ def command_words(command: str) -> list[str]:
     import shutil
 
     try:
-        words = shlex.split(command)
+        words = shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
     except ValueError as error:
         raise JaxupError(f"--format-with {command!r}: {str(error).lower()}") from None
     if not words or shutil.which(words[0]) is None:

@@ -16,6 +16,14 @@ def shown(path: str) -> str:
     return path.removeprefix(os.path.join(os.getcwd(), ""))
 
 
+def relative_path(path: str, start: str) -> str:
+    """On Windows, a path on another drive can only be absolute."""
+    is_on_same_drive = (
+        len({os.path.splitdrive(os.path.abspath(each))[0].lower() for each in (path, start)}) == 1
+    )
+    return os.path.relpath(path, start) if is_on_same_drive else os.path.abspath(path)
+
+
 def is_within(path: str, folder: str) -> bool:
     """Whether an absolute path is the folder or lies under it, going by the text."""
     return os.path.join(path, "").startswith(os.path.join(folder, ""))

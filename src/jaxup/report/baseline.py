@@ -16,6 +16,7 @@ from typing import NamedTuple
 from jaxup.catalog.changes import legacy_move
 from jaxup.errors import JaxupError
 from jaxup.findings import Finding
+from jaxup.project.text import relative_path
 from jaxup.source.files import read_file, write_file
 
 VERSION = 1
@@ -102,7 +103,7 @@ def _keys(baseline: str, findings: Sequence[Finding]) -> list[_Key]:
 
 def _relative(baseline: str, paths: Iterable[str]) -> dict[str, str]:
     directory = os.path.realpath(os.path.dirname(baseline))
-    return {path: os.path.relpath(os.path.realpath(path), directory).replace(os.sep, "/") for path in paths}
+    return {path: relative_path(os.path.realpath(path), directory).replace(os.sep, "/") for path in paths}
 
 
 @lru_cache(maxsize=1)

@@ -6,6 +6,7 @@ import os
 from collections.abc import Mapping
 
 from jaxup.findings import Finding
+from jaxup.project.text import relative_path
 from jaxup.report.check import by_urgency, message_with_offer
 from jaxup.report.console import printable
 from jaxup.report.result import Report
@@ -35,7 +36,7 @@ def _annotation(finding: Finding) -> str:
 def _file(path: str) -> str:
     """GitHub takes paths from the root of the checkout, whatever the step's working directory is."""
     if workspace := os.environ.get("GITHUB_WORKSPACE"):
-        path = os.path.relpath(path, workspace)
+        path = relative_path(path, workspace)
     return path.replace(os.sep, "/")
 
 

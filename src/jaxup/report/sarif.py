@@ -7,7 +7,7 @@ import os
 from pathlib import Path
 from urllib.parse import quote
 
-from jaxup import __version__
+from jaxup import __version__, rules
 from jaxup.findings import Finding
 from jaxup.report.as_json import targets_as_json
 from jaxup.report.check import message_with_offer
@@ -18,7 +18,7 @@ _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sa
 
 def report_as_sarif(report: Report) -> str:
     """One run. Skipped files and the targets' notices are its notifications."""
-    rules = [{"id": rule} for rule in sorted({finding.rule for finding in report.findings})]
+    described = [_rule(rule) for rule in sorted({finding.rule for finding in report.findings})]
     notifications = [
         {"level": "error", "message": _message(reason), "locations": [{"physicalLocation": _file(path)}]}
         for path, reason in report.skipped
@@ -26,7 +26,7 @@ def report_as_sarif(report: Report) -> str:
     for target in report.targets:
         notifications += [{"level": "warning", "message": _message(notice)} for notice in target.notices]
     run = {
-        "tool": {"driver": {"name": "jaxup", "version": __version__, "rules": rules}},
+        "tool": {"driver": {"name": "jaxup", "version": __version__, "rules": described}},
         "invocations": [
             {"executionSuccessful": not report.skipped, "toolExecutionNotifications": notifications}
         ],
@@ -35,6 +35,18 @@ def report_as_sarif(report: Report) -> str:
         "properties": {"targets": targets_as_json(report.targets)},
     }
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}) + "\n"
+
+
+def _rule(name: str) -> dict[str, object]:
+    page = (rules.rule_named(name).page or name).strip()
+    summary = page.partition("\n")[0]
+    prose = " ".join(" ".join(page.split("```")[::2]).split())
+    return {
+        "id": name,
+        "shortDescription": {"text": summary},
+        "fullDescription": {"text": prose},
+        "help": {"text": prose, "markdown": page},
+    }
 
 
 def _result(finding: Finding) -> dict[str, object]:
@@ -53,6 +65,10 @@ def _result(finding: Finding) -> dict[str, object]:
 
 
 def _file(path: str) -> dict[str, object]:
+    """Code scanning takes a path to start at the root of the repository."""
+    absolute = Path(os.path.abspath(path))
+    root = next((folder for folder in absolute.parents if (folder / ".git").exists()), None)
+    path = str(absolute.relative_to(root)) if root else path
     uri = Path(path).as_uri() if os.path.isabs(path) else quote(os.fsencode(Path(path).as_posix()))
     return {"artifactLocation": {"uri": uri}}
 

@@ -9,7 +9,7 @@ from jaxup.source.document import Document
 from jaxup.source.text import python_text
 
 NOTEBOOK_SUFFIX = ".ipynb"
-MARKDOWN_SUFFIXES = (".md", ".markdown")
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".qmd")
 RST_SUFFIX = ".rst"
 EMBEDDING_SUFFIXES = (NOTEBOOK_SUFFIX, *MARKDOWN_SUFFIXES, RST_SUFFIX)
 # Twice as fast as `in` for so short a word.

@@ -13,7 +13,7 @@ from jaxup.source.text import Text, page_text
 
 _OPENING = re.compile(
     rb"^(?P<margin>(?:[ \t>]|[-+*][ \t]|\d{1,9}[.)][ \t])*)"
-    rb"(?P<fence>`{3,}(?!`|.*`)|~{3,})[ \t]*(?P<info>.*)\n",
+    rb"(?P<fence>`{3,}(?!`|.*`)|~{3,}|:{3,})[ \t]*(?P<info>.*)\n",
     re.MULTILINE,
 )
 _PYTHON = re.compile(
@@ -22,6 +22,8 @@ _PYTHON = re.compile(
     re.IGNORECASE,
 )
 _HOLDS_MARKDOWN = re.compile(rb"\{(?!code|sourcecode|raw|eval-rst)[a-z][\w:-]*\}")
+_LIST_MARKER = re.compile(rb"(?:[-+*]|\d{1,9}[.)])[ \t]")
+_LONGEST_ITEM = 4000
 _OPTIONS = re.compile(rb"[ \t>]*---\r?\n(?:.*\n)*?[ \t>]*---\r?\n|(?:[ \t>]*:[\w-]+:.*\n)*")
 
 
@@ -36,12 +38,14 @@ def markdown_fences(data: bytes) -> tuple[Text, list[Block]]:
         margin, fence, info = opening.groups()
         start = position = opening.end()
         is_python = _PYTHON.match(info)
+        if fence.startswith(b":") and not is_python:
+            continue  # What such a directive holds is Markdown.
         if open_directives and fence.startswith(open_directives[-1]) and not info.strip():
             open_directives.pop()
         elif not is_python and _HOLDS_MARKDOWN.match(info):
             open_directives.append(fence)
         else:
-            end, position = _closing(host, start, margin, fence)
+            end, position = _closing(host, start, margin, fence, _is_nested(host, opening))
             if is_python:
                 if info.startswith(b"{") and (options := _OPTIONS.match(host, start, end)):
                     start = options.end()
@@ -55,13 +59,24 @@ def is_session(block: Block) -> bool:
     return block.code.lstrip().startswith(b">>>")
 
 
-def _closing(host: bytes, start: int, margin: bytes, fence: bytes) -> tuple[int, int]:
+def _is_nested(host: bytes, opening: re.Match[bytes]) -> bool:
+    """Whether a fence stands in a list item or in indented text, which a line at the left margin ends."""
+    margin = opening["margin"].expandtabs(4)
+    if b">" in margin or len(margin) < 2:
+        return False
+    above = reversed(host[max(opening.start() - _LONGEST_ITEM, 0) : opening.start()].split(b"\n"))
+    unindented = next((line for line in above if line[:1].strip()), b"")
+    return len(margin) >= 4 or bool(_LIST_MARKER.search(margin) or _LIST_MARKER.match(unindented))
+
+
+def _closing(host: bytes, start: int, margin: bytes, fence: bytes, is_nested: bool) -> tuple[int, int]:
     """Where the fence's content ends, and where the page goes on."""
     depth = margin.count(b">")
     quoted = rb"(?:[ \t]*>){%d}" % depth
     # Four more spaces than the opening has make it content. So does the end of the quote that holds it.
     indent = len(margin.rpartition(b">")[2]) + 3
-    pattern = rb"^(?:%s[ \t]{0,%d}%s%c*[ \t]*\r?$|(?!%s))" % (quoted, indent, fence, fence[0], quoted)
+    outside = rb"(?=\S)" if is_nested else rb"(?!%s)" % quoted
+    pattern = rb"^(?:%s[ \t]{0,%d}%s%c*[ \t]*\r?$|%s)" % (quoted, indent, fence, fence[0], outside)
     closing = re.compile(pattern, re.MULTILINE).search(host, start)
     return closing.span() if closing else (len(host), len(host))
 

@@ -9,12 +9,15 @@ from jaxup.source.cells import cell_block
 from jaxup.source.markdown import is_session
 from jaxup.source.text import Text, page_text
 
+_PYTHON = re.compile(rb"i?python3?|py3?", re.IGNORECASE)
 _DIRECTIVE = re.compile(
     rb"^(?P<indent>[ \t]*)\.\. +"
-    rb"(?:(?:code-block|code|sourcecode|ipython):: +(?i:i?python3?|py3?)[ \t\r]*"
-    rb"|(?:testcode|testsetup|jupyter-execute)::.*)\n"
-    rb"(?:(?P=indent)[ \t]+:[\w-]+:.*\n)*"
-    rb"(?P<body>(?:(?:[ \t\r]*\n)*(?P=indent)[ \t]+\S.*\n?)+)",
+    rb"(?:highlight:: +(?P<default>\S+)|"
+    rb"(?:(?:code-block|code|sourcecode|ipython)::[ \t]*(?P<language>\S*)[ \t\r]*"
+    rb"|(?P<test>testcode|testsetup|jupyter-execute)::.*)\n"
+    # An option goes on in the lines that are indented further.
+    rb"(?:(?P<option>(?P=indent)[ \t]+):[\w-]+:.*\n(?:(?P=option)[ \t]+\S.*\n)*)*"
+    rb"(?P<body>(?:(?:[ \t\r]*\n)*(?P=indent)[ \t]+\S.*\n?)+))",
     re.MULTILINE,
 )
 
@@ -22,5 +25,10 @@ _DIRECTIVE = re.compile(
 def rst_blocks(data: bytes) -> tuple[Text, list[Block]]:
     """The directives that hold Python statements. Sessions with `>>>` are left to the doctest reader."""
     text = page_text(data)
-    blocks = (cell_block(text.code, *match.span("body")) for match in _DIRECTIVE.finditer(text.code))
+    blocks, default = [], b""
+    for directive in _DIRECTIVE.finditer(text.code):
+        if directive["default"]:
+            default = directive["default"]
+        elif directive["test"] or _PYTHON.fullmatch(directive["language"] or default):
+            blocks.append(cell_block(text.code, *directive.span("body")))
     return text, [block for block in blocks if block and not is_session(block)]
