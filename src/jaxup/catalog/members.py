@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import TYPE_CHECKING
@@ -71,11 +72,22 @@ def history(cls: str, name: str, called: bool) -> MemberHistory | None:
     return found
 
 
-def histories(library: Library) -> Iterator[MemberHistory]:
-    """Those of every member of the library's classes, called and not."""
-    names = {(cls, name) for cls in library.classes for name in library.children(cls)}
-    names.update(key for key in (*_WRITTEN, *_METHODS) if key[0].partition(".")[0] in library.packages)
-    for cls, name in sorted(names):
+@cache
+def classes_by_member(library: Library) -> Mapping[str, set[str]]:
+    """For each member's name, the library's classes that ever had it."""
+    classes = defaultdict(set)
+    for cls in library.classes:
+        for name in library.child_names(cls):
+            classes[name].add(cls)
+    for cls, name in (*_WRITTEN, *_METHODS):
+        if cls.partition(".")[0] in library.packages:
+            classes[name].add(cls)
+    return dict(classes)
+
+
+def histories(library: Library, name: str) -> Iterator[MemberHistory]:
+    """Those of the members with this name in the library's classes, called and not."""
+    for cls in sorted(classes_by_member(library).get(name, ())):
         for called in (True, False) if (cls, name) in _WRITTEN else (True,):
             if found := history(cls, name, called):
                 yield found

@@ -115,6 +115,11 @@ class Library:
             self._children[dotted] = {name.rpartition(".")[2]: entry for name, entry in entries}
         return self._children[dotted]
 
+    def child_names(self, dotted: str) -> set[str]:
+        """At least the keys of `children`, without reading their facts."""
+        prefix = name_key(dotted, "")
+        return {key.removeprefix(prefix) for table in self._tables for key in table.keys(prefix)}
+
     def entries(self) -> Iterator[tuple[str, Entry]]:
         """Every entry, with its dotted name. This reads the whole file."""
         yield from self._scan_entries(name_key("", ""))

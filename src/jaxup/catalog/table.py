@@ -87,9 +87,15 @@ class CatalogFile:
 
     def scan(self, prefix: str) -> Iterator[tuple[str, list[Field]]]:
         """Every line whose key starts with `prefix`."""
+        return (self._parse(line) for line in self._lines(prefix) if not line.startswith(OBJECT.encode()))
+
+    def keys(self, prefix: str) -> Iterator[str]:
+        """Those that start with `prefix`. This is much faster than `scan`."""
+        return (line.partition(b"\t")[0].decode() for line in self._lines(prefix))
+
+    def _lines(self, prefix: str) -> list[bytes]:
         first = prefix.encode()
-        lines = self._text[self._seek(first) : self._seek(first + b"\xff")].splitlines()
-        return (self._parse(line) for line in lines if not line.startswith(OBJECT.encode()))
+        return self._text[self._seek(first) : self._seek(first + b"\xff")].splitlines()
 
     def names_of(self, identity: str) -> list[str]:
         """The other names that an object has in any release. These lines are an index, and hold no facts."""

@@ -91,7 +91,8 @@ def _short_fix(name: Name) -> str:
 
 
 def _of_members(library: Library) -> Iterator[Note]:
-    for member in members.histories(library):
+    every = (each for name in members.classes_by_member(library) for each in members.histories(library, name))
+    for member in sorted(every, key=lambda each: (each.cls, each.name)):
         if member.written:
             symbol = member.symbol + "()" * member.written.is_method
             if member.gone:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import cache
 
 from tree_sitter import Node
 
 from jaxup.catalog import Library
 from jaxup.catalog.facts import Releases
-from jaxup.catalog.members import MemberHistory, histories
+from jaxup.catalog.members import MemberHistory, classes_by_member, histories
 from jaxup.catalog.parameters import parameters
 from jaxup.catalog.reach import Reach, releases_in
 from jaxup.semantic.calls import bind, read_call
@@ -22,9 +22,10 @@ def suspect_members(module: SemanticModel, target: Reach) -> Iterator[Node]:
     """At least every `something.member` that may be at fault, whatever the class of the object."""
     by_name: dict[str, list[MemberHistory]] = defaultdict(list)
     for library in module.libraries:
-        suspects = _suspects(library, releases_in(target, library))
-        for word in module.tree.words & suspects.keys():
-            by_name[word.decode()] += suspects[word]
+        releases = releases_in(target, library)
+        for word in module.tree.words & _member_names(library):
+            if suspects := _suspects(library, releases, word):
+                by_name[word.decode()] += suspects
     for name, members in by_name.items():
         is_missing = any(_is_ever_missing(member, releases_in(target, member.library)) for member in members)
         for attribute in module.tree.attributes(name):
@@ -33,12 +34,14 @@ def suspect_members(module: SemanticModel, target: Reach) -> Iterator[Node]:
 
 
 @cache
-def _suspects(library: Library, releases: Releases) -> Mapping[bytes, list[MemberHistory]]:
-    by_name = defaultdict(list)
-    for member in histories(library):
-        if _is_ever_missing(member, releases) or len(member.signatures) > 1:
-            by_name[member.name.encode()].append(member)
-    return by_name
+def _member_names(library: Library) -> set[bytes]:
+    return {name.encode() for name in classes_by_member(library)}
+
+
+@cache
+def _suspects(library: Library, releases: Releases, name: bytes) -> list[MemberHistory]:
+    members = histories(library, name.decode())
+    return [member for member in members if _is_ever_missing(member, releases) or len(member.signatures) > 1]
 
 
 def _is_ever_missing(member: MemberHistory, releases: Releases) -> bool:
