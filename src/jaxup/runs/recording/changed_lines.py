@@ -1,0 +1,106 @@
+"""Which of the edited lines a run executed."""
+
+from __future__ import annotations
+
+import io
+import json
+import tokenize
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from difflib import SequenceMatcher
+from itertools import takewhile
+from operator import eq
+from typing import NamedTuple
+
+from jaxup.runs.recording.model import Place, Recording, Span
+from jaxup.runs.recording.recorder.notebook_cells import code_cells
+
+_LAYOUT = {tokenize.COMMENT, tokenize.NL, tokenize.INDENT, tokenize.DEDENT, tokenize.ENDMARKER}
+_NEARBY = 10
+_BARE_CLAUSES = (["else", ":"], ["finally", ":"])
+
+
+class ChangedLines(NamedTuple):
+    executed: list[Place]
+    not_executed: list[Place]
+
+
+def changed_lines(
+    base: Mapping[str, bytes], working: Mapping[str, bytes], recording: Recording
+) -> ChangedLines:
+    """Sort the new and changed lines of code by whether the working tree's recording executed them.
+
+    Both mappings go from a path, relative to the root, to the file's content; a new file is not in `base`.
+    Only `.py` and `.ipynb` files count, and in them no comment, docstring or blank line. An edit within a
+    lambda, or an arm of a conditional expression, counts as executed only if that part ran.
+    """
+    result = ChangedLines([], [])
+    for path in sorted(working):
+        old = [line for text in _sources(path, base.get(path, b"")).values() for line in text.splitlines()]
+        sources = _sources(path, working[path])
+        code = {Place(path, line, cell) for cell, text in sources.items() for line in _code_lines(text)}
+        new = {
+            Place(path, number, cell): line
+            for cell, text in sources.items()
+            for number, line in enumerate(text.splitlines(), 1)
+        }
+        places = list(new)
+        for index, start, end in _edits(old, list(new.values())):
+            place = places[index]
+            if place in code:
+                skipped = recording.skipped_branches.get((path, place.cell), [])
+                ran = place in recording.executed and not any(
+                    _overlaps(span, place.line, start, end) for span in skipped
+                )
+                (result.executed if ran else result.not_executed).append(place)
+    return result
+
+
+def _sources(path: str, data: bytes) -> dict[int | None, bytes]:
+    if path.endswith(".ipynb"):
+        with suppress(ValueError, LookupError, TypeError):
+            return {number: text.encode() for number, text in code_cells(json.loads(data))}
+    return {None: data.removeprefix(b"\xef\xbb\xbf")} if path.endswith(".py") else {}
+
+
+def _edits(old: list[bytes], new: list[bytes]) -> Iterator[tuple[int, int, int]]:
+    """The index of each changed line, and the columns between which it changed."""
+    for tag, old_start, old_end, start, end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        for index in range(start, end) if tag != "equal" else ():
+            line = new[index]
+            nearby = old[old_start:old_end][max(index - start - _NEARBY, 0) : index - start + _NEARBY]
+            was = max(nearby, key=lambda other: sum(_common_ends(other, line)), default=b"")
+            prefix, suffix = _common_ends(was, line)
+            yield index, prefix, len(line) - suffix
+
+
+def _common_ends(one: bytes, other: bytes) -> tuple[int, int]:
+    """The lengths of the start and of the end that two lines share."""
+    prefix = _common_start(one, other)
+    return prefix, _common_start(one[prefix:][::-1], other[prefix:][::-1])
+
+
+def _common_start(one: bytes, other: bytes) -> int:
+    return sum(takewhile(bool, map(eq, one, other)))
+
+
+def _overlaps(span: Span, line: int, start: int, end: int) -> bool:
+    return (span.line, span.column) <= (line, end) and (line, start) <= (span.end_line, span.end_column)
+
+
+def _code_lines(source: bytes) -> set[int]:
+    """The lines that hold something to execute."""
+    lines: set[int] = set()
+    statement: list[tokenize.TokenInfo] = []
+    try:
+        for token in tokenize.tokenize(io.BytesIO(source).readline):
+            if token.type == tokenize.NEWLINE:
+                is_docstring = all(part.type == tokenize.STRING for part in statement)
+                if not is_docstring and [part.string for part in statement] not in _BARE_CLAUSES:
+                    lines.update(n for part in statement for n in range(part.start[0], part.end[0] + 1))
+                statement = []
+            elif token.type not in _LAYOUT and token.type != tokenize.ENCODING:
+                statement.append(token)
+    except (tokenize.TokenError, SyntaxError, ValueError):
+        return {number for number, line in enumerate(source.splitlines(), 1) if line.strip()}
+    return lines
