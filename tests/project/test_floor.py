@@ -4,12 +4,16 @@ from hypothesis import strategies as st
 from packaging.requirements import Requirement
 from running import project_at
 
-from jaxup.project.floor import raise_floors
+from jaxup.project.pins import Destination, edit_pins
+from jaxup.project.text import shown
 
 
 def raised(floor="0.4.38", **others):
-    changes, notes = raise_floors(project_at("."), {"jax": floor, **others})
-    return {change.path: change.new for change in changes}, notes
+    plan = edit_pins(project_at("."), Destination(floors={"jax": floor, **others}))
+    return {shown(change.path): change.new for change in plan.files}, [
+        *plan.notes,
+        *map(str, plan.unfinished),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -90,8 +94,8 @@ def test_a_release_without_its_own_jaxlib(write):
 
 def test_the_project_that_sets_the_target_is_edited(write):
     write({"requirements.txt": "jax>=0.4.13", "inner/pyproject.toml": ""})
-    (change,) = raise_floors(project_at("inner"), {"jax": "0.5.0"}).changes
-    assert change == ("requirements.txt", b"jax>=0.4.13", b"jax>=0.5.0")
+    (change,) = edit_pins(project_at("inner"), Destination(floors={"jax": "0.5.0"})).files
+    assert (shown(change.path), *change[1:]) == ("requirements.txt", b"jax>=0.4.13", b"jax>=0.5.0")
 
 
 @pytest.mark.parametrize(
@@ -100,14 +104,12 @@ def test_the_project_that_sets_the_target_is_edited(write):
         ({"requirements.txt": "numpy"}, [], "add `jax>=0.4.38`"),
         ({"requirements.txt": "jax==0.4.13 \\\n  --hash=sha256:00"}, [], "has hashes"),
         ({"requirements.txt": "jax @ git+https://example.invalid/jax"}, [], "is a URL"),
-        ({"requirements.txt": "jax>=0.5\njaxlib==0.4.13+cuda12"}, [], "one build"),
         ({"requirements.in": "jax", "requirements.txt": "jax==0.4.13"}, ["requirements.in"], "compiled"),
         ({"pyproject.toml": "[tool.poetry.dependencies]\njax = '^0.3 || ^0.4'"}, [], "alternatives"),
-        ({"requirements.txt": "jax<0.4.20"}, ["requirements.txt"], "did not allow 0.4.38"),
         (
             {"requirements.txt": "jax>=0.5", "uv.lock": "[[package]]\nname='jax'\nversion='0.4.13'"},
             [],
-            "lock again",
+            "run `uv lock",
         ),
     ],
 )

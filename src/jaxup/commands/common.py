@@ -140,4 +140,6 @@ def exit_status(report: Report, arguments: argparse.Namespace) -> int:
         return 2
     faults = any(finding.severity != "note" for finding in report.findings)
     is_beyond_catalog = any(target.notices for target in report.targets)
-    return int(bool(faults or report.diffs or is_beyond_catalog) and not arguments.exit_zero)
+    return int(
+        bool(faults or report.diffs or report.unfinished or is_beyond_catalog) and not arguments.exit_zero
+    )

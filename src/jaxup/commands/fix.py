@@ -41,15 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
         return _run_as_filter(arguments, action)
     formatter = command_words(arguments.format_with) if arguments.format_with else None
     fixing = Run(arguments.paths, common.options_from(arguments))
-    requirement_diffs: dict[str, str] = {}
-    if arguments.raise_floor:
-        from jaxup.engine.floors import raise_floor
-
-        requirement_diffs, notes = raise_floor(fixing, action)
-        for note in notes:
-            tell(note)
-    report = fixing.perform(action)
-    report = report._replace(diffs={**requirement_diffs, **report.diffs})
+    report = _raising_floors(fixing, action) if arguments.raise_floor else fixing.perform(action)
     changed = (
         [] if arguments.diff else formattable(list(dict.fromkeys(finding.path for finding in report.fixed)))
     )
@@ -57,6 +49,16 @@ def run(arguments: argparse.Namespace) -> int:
         report = report._replace(skipped=[*report.skipped, Skipped(arguments.format_with, failure)])
     offered = formatter_of(fixing.project.root) if changed and not formatter else None
     return _finish(arguments, fixing, report, (offered, changed) if offered else None)
+
+
+def _raising_floors(fixing: Run, action: Action) -> Report:
+    from jaxup.engine.floors import fix_raising_floors
+    from jaxup.runs.uv_lock import refresh_uv_locks
+
+    report, notes = fix_raising_floors(fixing, action, refresh_uv_locks)
+    for note in (*notes, *report.unfinished):
+        tell(note)
+    return report
 
 
 def _run_as_filter(arguments: argparse.Namespace, action: Action) -> int:

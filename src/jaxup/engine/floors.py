@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import os
+from collections.abc import Callable, Mapping
 
 from jaxup.catalog.versions import version_key
 from jaxup.engine.run import Action, Run
 from jaxup.errors import JaxupError
-from jaxup.project.floor import raise_floors
+from jaxup.project.pins import Destination, FileChange, PinPlan, edit_pins
+from jaxup.project.text import shown
+from jaxup.report.result import Report
 from jaxup.source.diff import unified_diff
 from jaxup.source.files import write_file
 
@@ -30,25 +33,58 @@ def narrow_targets(run: Run) -> dict[str, dict[str, str]]:
     return floors
 
 
-def raise_floor(run: Run, action: Action) -> tuple[dict[str, str], list[str]]:
-    """Narrows the run's targets and edits the declared requirements. Gives their diffs, and notes."""
+def fix_raising_floors(
+    run: Run, action: Action, finish: Callable[[PinPlan], PinPlan]
+) -> tuple[Report, list[str]]:
+    """Edits the requirements, and then the code. Gives the report and notes. `finish` adds to a plan."""
     floors = narrow_targets(run)
-    diffs, notes = {}, []
-    for root, wanted in floors.items():
-        raised = raise_floors(run.projects[root], wanted)
-        notes += raised.notes
-        for path, old, new in raised.changes:
-            if action == "diff":
-                diffs[path] = unified_diff(path, old, new)
-                continue
-            try:
-                write_file(path, old, new)
-            except JaxupError as error:
-                raise JaxupError(f"{path}: {error}") from None
-            notes.append(
-                f"{path} now requires {' and '.join(f'{name}>={floor}' for name, floor in wanted.items())}"
-            )
-    return diffs, notes if any(floors.values()) else ["no finding needs a higher floor"]
+    changes: dict[str, FileChange] = {}
+    notes: list[str] = []
+    unfinished: list[str] = []
+    for root, needed in floors.items():
+        wanted = {**_asked_floors(run, root), **needed}
+        if not wanted:
+            continue
+        plan = finish(edit_pins(run.projects[root], Destination(floors=wanted)))
+        notes += [*(map(str, plan.edits) if action == "write" else ()), *plan.notes]
+        unfinished += map(str, plan.unfinished)
+        changes.update((change.path, change) for change in plan.files)
+        if action == "write":
+            _write(plan.files)
+    if not (changes or notes or unfinished):
+        notes.append("no finding needs a higher floor")
+    report = run.perform(action)._replace(unfinished=list(dict.fromkeys(unfinished)))
+    if action == "diff":
+        report = report._replace(diffs=_all_diffs(run, report, changes))
+    return report, list(dict.fromkeys(notes))
+
+
+def _asked_floors(run: Run, root: str) -> dict[str, str]:
+    """Code that is fixed for `--target` may not run below it."""
+    asked = (target for target in run.targets[root] if target.library.name in run.asked_libraries)
+    return {target.library.name: target.library.names(target.releases)[0] for target in asked}
+
+
+def _write(changes: list[FileChange]) -> None:
+    """All of them, or if one fails, none."""
+    for index, (path, old, new) in enumerate(changes):
+        try:
+            write_file(path, old, new)
+        except JaxupError as error:
+            for written in changes[:index]:
+                write_file(written.path, written.new, written.old)
+            raise JaxupError(f"{shown(path)}: {error}") from None
+
+
+def _all_diffs(run: Run, report: Report, changes: Mapping[str, FileChange]) -> dict[str, str]:
+    """One diff for each file. A script or a notebook may have edits of both kinds."""
+    fixed = {os.path.abspath(file.path): file for file in run.files if file.path in report.diffs}
+    diffs = {}
+    for path, old, new in changes.values():
+        file = fixed.get(path)
+        name = file.path if file else shown(path)
+        diffs[name] = unified_diff(name, old, run.outcome(file, new, "diff").data if file else new)
+    return diffs | {path: diff for path, diff in report.diffs.items() if path not in diffs}
 
 
 def _needed_floors(run: Run) -> Mapping[tuple[str, str], str]:

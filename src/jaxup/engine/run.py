@@ -17,7 +17,7 @@ from jaxup.project.files import File
 from jaxup.project.inputs import Inputs
 from jaxup.project.model import Project
 from jaxup.project.settings import Settings
-from jaxup.project.target import Target, targets_for
+from jaxup.project.target import Target, parse_specs, targets_for
 from jaxup.project.text import shown
 from jaxup.project.workspace import Workspace
 from jaxup.report.progress import Progress
@@ -77,6 +77,7 @@ class Run:
         """The outermost project."""
         self.projects = projects or {self.project.root: self.project}
         self.targets = {root: targets_for(each, options.target) for root, each in self.projects.items()}
+        self.asked_libraries = frozenset(parse_specs(options.target, "--target"))
         self.enabled = {root: self._rules_of(each.settings) for root, each in self.projects.items()}
         """The rules that run, by project."""
 

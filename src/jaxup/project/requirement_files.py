@@ -70,6 +70,4 @@ def read_requirements_file(
 ) -> Iterator[DeclaredRequirement]:
     for line in requirement_lines(path, names):
         for each in line.manifest.requirement(line.start, line.text, group):
-            if is_compiled(each.path):
-                each = each._replace(frozen="it is compiled from a .in file")
             yield each._replace(role="constraint") if is_constraint or line.is_constraint else each

@@ -165,12 +165,14 @@ def _outcome(report: Report) -> str:
     checked = f"{plural(report.files_checked, 'file')} checked"
     if report.fixed:
         verb = "Would fix" if report.diffs else "Fixed"
-        left = f"{found} left" if found else "Nothing left"
+        left = f"{found} left" if found else "No findings left" if report.unfinished else "Nothing left"
         sentence = f"{verb} {plural(len(report.fixed), 'finding')} in {_files(report.fixed)}. {left}"
     else:
         sentence = f"Found {found} in {_files(report.findings)}" if found else "No findings"
     skipped = f", {len(report.skipped):,} skipped" if report.skipped else ""
-    return f"{sentence} ({checked}{skipped})."
+    places = plural(len(report.unfinished), "place")
+    pins = f" Not finished: the requirements are too old in {places}." if report.unfinished else ""
+    return f"{sentence} ({checked}{skipped}).{pins}"
 
 
 def _next_steps(report: Report, command: Command) -> list[Step]:

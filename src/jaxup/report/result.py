@@ -22,3 +22,5 @@ class Report(NamedTuple):
     fixed: Sequence[Finding] = ()
     diffs: Mapping[str, str] = {}
     """A unified diff for each path, when the changes were asked for instead of written."""
+    unfinished: Sequence[str] = ()
+    """The requirements that `--raise-floor` could not bring into line with the code, each with its remedy."""

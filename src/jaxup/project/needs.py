@@ -1,0 +1,51 @@
+"""What a release in the catalog needs of Python and of other distributions."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+
+from jaxup.catalog import Library
+from jaxup.catalog.versions import version_key
+from jaxup.project.declarations import PYTHON, normalized
+
+_LOWER_BOUND = r"[>~=]=\s*(\d[\d.]*\d|\d)"
+
+
+@cache
+def lowest_needed(library: Library, release: str, python: str | None = None) -> dict[str, str]:
+    """The lowest version it takes of each dependency, and of Python. Markers count only with `python`."""
+    requires = library.requires(release)
+    found: dict[str, str] = {}
+    for line in (PYTHON + requires.python, *requires.requirements):
+        requirement, _, marker = line.partition(";")
+        bound = re.search(_LOWER_BOUND, requirement)
+        if bound and (not marker or (python and marker_holds(marker, python))):
+            name = normalized(re.split(r"[^\w.-]", requirement)[0])
+            found[name] = max(bound[1], found.get(name, bound[1]), key=version_key)
+    return found
+
+
+def marker_holds(marker: str, python: str) -> bool | None:
+    """None unless the marker speaks of Python's version and of nothing else."""
+    variables = set(re.findall(r"\b[a-z]+_[a-z_]+\b|\bextra\b", re.sub(r"""(["']).*?\1""", "", marker)))
+    if not variables or not variables <= {"python_version", "python_full_version"}:
+        return None
+    from packaging.markers import Marker
+
+    try:
+        return Marker(marker).evaluate(
+            {"python_version": minor(python), "python_full_version": latest(python)}
+        )
+    except ValueError:
+        return None
+
+
+def minor(python: str) -> str:
+    """`3.12` of `3.12.4`."""
+    return ".".join(python.split(".")[:2])
+
+
+def latest(python: str) -> str:
+    """A stand-in for the last patch release of that Python."""
+    return f"{minor(python)}.99"

@@ -1,0 +1,125 @@
+"""Where the pins should go, and what follows from that for Python and for the libraries' own dependencies."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from jaxup import catalog
+from jaxup.catalog import Library
+from jaxup.catalog.profiles import profile_of
+from jaxup.catalog.versions import version_key
+from jaxup.project.declarations import PYTHON, DeclaredRequirement, normalized
+from jaxup.project.needs import lowest_needed, marker_holds, minor
+
+
+class Destination(NamedTuple):
+    """Any part may be left out. Names need not be normalized."""
+
+    versions: Mapping[str, str] = {}
+    """What the project will run on, such as a whole resolved environment. Exact pins move to these, and caps
+    that exclude them go. A floor stays, and a distribution that the project doesn't declare is not added."""
+    python: str | None = None
+    """The Python that it will run on, as `3.13` or `3.13.1`."""
+    floors: Mapping[str, str] = {}
+    """The lowest versions that the code now works on. Lower floors and pins rise, and so do Python's and
+    those of the dependencies that could not be installed beside them."""
+    substitutions: Mapping[str, str] = {}
+    """The distribution that replaces each, such as `{"tensorflow-probability": "tfp-nightly"}`."""
+    additions: Sequence[str] = ()
+    """Distributions to require beside JAX, such as `scipy`. They are pinned where JAX is."""
+
+
+class Aim(NamedTuple):
+    """What one distribution's constraint must become."""
+
+    version: str | None = None
+    """It must admit this."""
+    floor: str | None = None
+    """It must admit nothing older."""
+    loosens: bool = False
+    """An exact pin becomes a floor, as the version that fits is for a resolver to choose."""
+
+
+def aims_for(destination: Destination, declared: Sequence[DeclaredRequirement]) -> dict[str, Aim]:
+    """The aim for each distribution that the destination bears on, and for Python."""
+    versions = {normalized(name): version for name, version in destination.versions.items()}
+    floors = {normalized(name): floor for name, floor in destination.floors.items()}
+    python = minor(destination.python) if destination.python else None
+    # JAX comes last, as the others may need a newer one.
+    for library in reversed(catalog.libraries()):
+        for name, needed in _needs(library, floors.get(library.name), python).items():
+            is_library = any(each.name == name for each in catalog.libraries())
+            if name == PYTHON or (is_library and name not in versions and _shuts_out(declared, name, needed)):
+                floors[name] = highest([needed, floors.get(name)]) or needed
+    aims = {name: Aim(versions.get(name), floors.get(name)) for name in (*versions, *floors)}
+    aims[PYTHON] = Aim(python, floors.get(PYTHON))
+    for library in catalog.libraries():
+        if library.name in aims:
+            implied = dict(_implied(library, aims[library.name], python or floors.get(PYTHON), declared))
+            for name, aim in implied.items():
+                stated = aims.get(name, Aim())
+                aims[name] = stated._replace(floor=stated.floor or aim.floor) if stated.version else aim
+    return aims
+
+
+def _implied(
+    library: Library, aim: Aim, python: str | None, declared: Sequence[DeclaredRequirement]
+) -> Iterator[tuple[str, Aim]]:
+    """The aims of what is released with the library, and of dependencies whose pins it can't live with."""
+    companions = profile_of(library.name).companions
+    for name in companions:
+        version, floor = (each and _companion_version(library, each, companions[0]) for each in aim[:2])
+        yield name, Aim(version, floor)
+    release = aim.version or aim.floor
+    libraries = [each.name for each in catalog.libraries()]
+    stale = {
+        name: needed
+        for name, needed in _needs(library, release, python).items()
+        if name not in (*companions, *libraries, PYTHON) and _shuts_out(declared, name, needed)
+    }
+    yield from ((name, Aim(needed)) for name, needed in stale.items())
+    if stale and release:
+        # Old SciPy caps NumPy, so they move together.
+        for name in library.requires(release).measured_with.keys() - {
+            *stale,
+            *companions,
+            *libraries,
+            PYTHON,
+        }:
+            yield name, Aim(loosens=True)
+
+
+def _needs(library: Library, release: str | None, python: str | None) -> dict[str, str]:
+    return lowest_needed(library, release, python) if release and release in library.releases else {}
+
+
+def _shuts_out(declared: Sequence[DeclaredRequirement], name: str, needed: str) -> bool:
+    return any(each.name == name and is_capped_below(each, needed) for each in declared)
+
+
+def is_capped_below(declared: DeclaredRequirement, version: str) -> bool:
+    """Whether it admits neither this version nor a later one."""
+    if any(version_key(floor.version) >= version_key(version) for floor in declared.floors):
+        return False
+    return not all(clause.admits(version) for clause in declared.clauses if clause.operator != "!=")
+
+
+def _companion_version(library: Library, release: str, companion: str) -> str:
+    """The one that the release ran with, else the newest that it requires: not always its own number."""
+    if release not in library.releases:
+        return release
+    requires = library.requires(release)
+    lines = [*requires.requirements, *(line for extra in requires.extras.values() for line in extra)]
+    named = [v for line in lines if line.startswith(companion) for v in re.findall(r"=\s*(\d[\d.]*)", line)]
+    return requires.measured_with.get(companion) or highest(named) or release
+
+
+def applies_on(declared: DeclaredRequirement, python: str | None) -> bool:
+    """False if its marker is for another Python."""
+    return python is None or marker_holds(declared.marker, python) is not False
+
+
+def highest(versions: Iterable[str | None]) -> str | None:
+    return max(filter(None, versions), key=version_key, default=None)
