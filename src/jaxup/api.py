@@ -12,7 +12,7 @@ from collections.abc import Iterable
 from typing import TypeAlias
 
 from jaxup import catalog
-from jaxup.engine.run import Options, Run
+from jaxup.engine.run import Action, Options, Run
 from jaxup.errors import JaxupError
 from jaxup.findings import Finding, Fix, Skipped
 from jaxup.report.result import Report
@@ -39,7 +39,7 @@ def check(
     options = Options(
         _words(target), _words(select), _words(ignore), _words(exclude), extend_select=_words(extend_select)
     )
-    return _run(paths, options).perform("check")
+    return _perform(paths, options, "check")
 
 
 def fix(
@@ -62,12 +62,13 @@ def fix(
         unsafe_fixes=unsafe_fixes,
         extend_select=_words(extend_select),
     )
-    return _run(paths, options).perform("diff" if diff else "write")
+    return _perform(paths, options, "diff" if diff else "write")
 
 
-def _run(paths: _Path | Iterable[_Path], options: Options) -> Run:
+def _perform(paths: _Path | Iterable[_Path], options: Options, action: Action) -> Report:
     catalog.refresh()
-    return Run(_paths(paths), options)
+    run = Run(_paths(paths), options)
+    return run.condensed(run.perform(action))
 
 
 def _words(words: _Words) -> list[str]:

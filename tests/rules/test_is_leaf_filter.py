@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from running import check
 
@@ -29,8 +31,19 @@ def findings(body):
         ("jax.tree.map(lambda x: x[0], [(1, 2), 3], is_leaf=lambda x: type(x) is tuple)", "warning"),
         (
             "jax.tree.map(lambda x: x.value, state, is_leaf=lambda x: isinstance(x, nnx.VariableState))",
-            "note",
+            None,
         ),
+        (
+            "t = {'a': nnx.Param(1)}\nt['n'] = 3\njax.tree.map(lambda x: x.value, t, is_leaf=is_param)",
+            "warning",
+        ),
+        ("t = {'a': nnx.Param(1)}\njax.tree.map(lambda x: x.value, t, is_leaf=is_param)\nt['n'] = 3", None),
+        ("def f(n, t): return jax.tree.map(lambda x: x.value, t, is_leaf=is_param)\nf(1, mixed)", "warning"),
+        (
+            "def f(n, t): return jax.tree.map(lambda x: x.value, t, is_leaf=is_param)\nf(1, t=mixed)",
+            "warning",
+        ),
+        ("def f(n, t): return jax.tree.map(lambda x: x.value, t, is_leaf=is_param)\nf(mixed, state)", None),
         ("jax.tree.map(lambda x: x.value if is_param(x) else x, mixed, is_leaf=is_param)", None),
         ("jax.tree.map(lambda x: getattr(x, 'value', x), mixed, is_leaf=is_param)", None),
         ("jax.tree.map(lambda x: x.shape, mixed, is_leaf=is_param)", None),
@@ -53,3 +66,9 @@ def test_the_message_explains_and_shows_both_ways_out():
     (finding,) = findings("jax.tree.map(lambda x: x.value, mixed, is_leaf=is_param)")
     for part in ("only stops descent", "`10`", "if isinstance(x, nnx.Param) else x", "where=nnx.Param"):
         assert part in finding.message
+
+
+def test_a_variable_state_beside_a_plain_leaf():
+    source = (Path(__file__).parents[1] / "data/cases/other/nnx_is_leaf_as_filter.py").read_bytes()
+    found = check(source, "flax==0.10.6", select=("is-leaf-filter",))
+    assert [(each.line, each.severity) for each in found] == [(5, "warning")]

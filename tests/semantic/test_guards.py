@@ -1,7 +1,7 @@
 """Guards narrow the releases on which a use is judged."""
 
 import pytest
-from running import assert_left_alone, check, verdicts
+from running import assert_left_alone, check, fix, verdicts
 
 RANGE = "jax>=0.4.13,<=0.12.2"
 HEAD = """
@@ -81,7 +81,7 @@ def test_guarded_code_has_no_error(code):
     [
         "if a: OLD",
         "def _old(): OLD\nif jax.__version_info__ < (0, 4, 24): _old()\n_old()",
-        "DEBUG = False\nif DEBUG: OLD",
+        "debug = False\nif debug: OLD",
         "if hasattr(jax, 'jit'): OLD",
         "if hasattr(jax.random, 'KeyArray') or a: OLD",
         "if jax.__version_info__ < (0, 5): OLD",
@@ -191,3 +191,93 @@ def test_a_fault_in_a_try_does_not_hide_the_next(handler):
 
 def test_names_that_need_a_gpu_are_not_unknown():
     assert errors("from jax._src.lib import gpu_triton\ngpu_triton.TritonKernel", "jax==0.12.2") == []
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "FLAG = False\nif FLAG: OLD",
+        "FLAG = True\nif not FLAG: OLD",
+        "FLAG = True\nif FLAG: pass\nelif a: OLD",
+        "A = False\nB = not A\nx = 1 if B or a else OLD",
+        "FLAG = False\nif a and FLAG: OLD",
+        "FLAG = True\ndef f():\n    if FLAG:\n        return\n    OLD",
+        "def f():\n    flag = False\n    if flag: OLD",
+        "if False: OLD",
+    ],
+)
+def test_a_constant_flag_rules_code_out(code):
+    assert errors(code) == []
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "FLAG = True\nif FLAG: OLD",
+        "FLAG = False\nif FLAG or a: OLD",
+        "FLAG = False\nif FLAG is not None: OLD",
+        "FLAG = False\nif a: FLAG = True\nif FLAG: OLD",
+        "FLAG = False\ndef on():\n    global FLAG\n    FLAG = True\nif FLAG: OLD",
+        "FLAG = False\nglobals()['FLAG'] = a\nif FLAG: OLD",
+        "FLAG = False\nfrom local_settings import *\nif FLAG: OLD",
+        "FLAG = False\nif not FLAG:\n    raise RuntimeError\nOLD",
+        "def f(flag=False):\n    if flag: OLD",
+        "def f():\n    seen = False\n    for x in xs:\n        if seen: OLD\n        seen = True",
+        "class A:\n    FLAG = False\n    def f(self):\n        if self.FLAG or A.FLAG: OLD",
+    ],
+)
+def test_a_flag_that_may_be_true_hides_nothing(code):
+    assert [symbol for symbol, _ in errors(code)] == [OLD]
+
+
+OPTIONAL_JAX = """\
+try:
+    import jax
+    from jax import tree_map
+    HAS_JAX = True
+except ImportError:
+    HAS_JAX = False
+if HAS_JAX:
+    jax.tree_leaves(tree_map(f, x))
+"""
+
+
+def test_a_guard_for_a_missing_library_hides_no_break():
+    hidden, behind = check(OPTIONAL_JAX, "jax>=0.6")
+    assert (hidden.line, hidden.rule, hidden.severity, behind.line) == (3, "removed", "error", 8)
+    assert "as if jax weren't installed" in hidden.message
+    assert check(fix(OPTIONAL_JAX, "jax>=0.6"), "jax>=0.6") == []
+
+
+@pytest.mark.parametrize(
+    ("source", "is_reported"),
+    [
+        ("try: from jax import tree_map\nexcept ImportError: tree_map = None", True),
+        ("try:\n    import jax\n    T = jax.random.KeyArray\nexcept Exception: jax = None", True),
+        ("def f():\n    try: import jax, jax.experimental.maps\n    except ImportError: return", True),
+        ("try: from jax import tree_map\nexcept ImportError:\n    def tree_map(f, x): ...", False),
+        ("try: from jax import tree_map\nexcept ImportError: from jax.tree_util import tree_map", False),
+        ("import jax\ntry: from jax import tree_map\nexcept ImportError: tree_map = None", False),
+        ("try: from jax import tree_map\nexcept ImportError: pass\nimport jax", False),
+        ("try:\n    import jax\n    from jax import typeof\nexcept ImportError: HAS_TYPEOF = False", False),
+        (
+            "try:\n    import jax\n    T = jax.random.KeyArray\nexcept (ImportError, AttributeError): pass",
+            False,
+        ),
+    ],
+)
+def test_a_probe_for_a_name_is_told_from_one_for_the_library(source, is_reported):
+    assert any(each.severity == "error" for each in check(source, RANGE)) == is_reported
+
+
+def test_a_look_at_the_signature_of_a_method():
+    source = """
+        import inspect
+        from flax import nnx
+        def step(model, optimizer: nnx.Optimizer, grads):
+            if "model" in inspect.signature(optimizer.update).parameters:
+                optimizer.update(model, grads)
+            else:
+                optimizer.update(grads)
+    """
+    assert verdicts(source, "flax>=0.10") == []

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from jaxup import catalog
 from jaxup.catalog.facts import Entry, Releases
+from jaxup.catalog.profiles import WARN_WHEN_RUN
 from jaxup.catalog.release_sets import starting_at
 
 if TYPE_CHECKING:
@@ -171,6 +172,7 @@ def _extend(name: Name | None, part: str, access: Access) -> Name | None:
         found |= present
         missing |= releases & ~present & ~previous.opaque
         warns |= present & (entry.warns | (entry.import_warns if access == "importable" else 0))
+        warns |= present & library.since(WARN_WHEN_RUN[real]) if real in WARN_WHEN_RUN else 0
         leaked |= present & entry.leaked
         entries.append((real, entry, releases))
         for other, on in _modules_behind(real, entry, present, access).items():

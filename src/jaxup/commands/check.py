@@ -34,7 +34,7 @@ def run(arguments: argparse.Namespace) -> int:
         read = [file for file in checking.files if file.path not in unread]
         checked = {file.path: checking.enabled[file.project.root] for file in read}
         write_baseline(baseline, report.findings, checked)
-    report = common.without_baseline(report, baseline)
+    report = checking.condensed(common.without_baseline(report, baseline))
     command = Command("check", arguments=common.arguments_to_repeat(arguments))
     print_report(report, arguments.output_format, command=command, statistics=arguments.statistics)
     return common.exit_status(report, arguments)

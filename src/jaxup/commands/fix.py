@@ -84,7 +84,7 @@ def _finish(
     report: Report,
     formatting: tuple[str, Sequence[str]] | None = None,
 ) -> int:
-    report = common.without_baseline(report, common.baseline_path(arguments, fixing))
+    report = fixing.condensed(common.without_baseline(report, common.baseline_path(arguments, fixing)))
     again = ["--raise-floor"] * (arguments.raise_floor and arguments.diff) + common.arguments_to_repeat(
         arguments
     )

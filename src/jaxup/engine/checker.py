@@ -13,6 +13,7 @@ from jaxup.catalog import Library
 from jaxup.catalog.facts import Releases
 from jaxup.catalog.lookup import Name
 from jaxup.catalog.reach import Reach
+from jaxup.engine.omissions import Omissions
 from jaxup.engine.suppressions import has_blanket_comment, without_suppressed
 from jaxup.errors import JaxupError
 from jaxup.findings import Finding, Fix
@@ -27,15 +28,24 @@ from jaxup.source.document import Document
 from jaxup.source.syntax import descendants
 
 _SEVERITY = {"error": 0, "warning": 1, "note": 2}
+_NO_OMISSIONS = Omissions()
 
 
 class Checker:
     """For one target and one choice of rules, during one run."""
 
-    def __init__(self, target: Reach, enabled: Collection[str], *, prefilter: bool = True) -> None:
+    def __init__(
+        self,
+        target: Reach,
+        enabled: Collection[str],
+        omissions: Omissions = _NO_OMISSIONS,
+        *,
+        prefilter: bool = True,
+    ) -> None:
         """Without the prefilter, each rule gets every use and member. That is slower, and finds the same."""
         self.target = target
         self._enabled = enabled
+        self._omissions = omissions
         self._rules = [rules.rule_named(name) for name in rules.needed_for(enabled)]
         self._watchers = cache(self._find_watchers)
         self._screen = NameScreen(lambda *name: bool(self._watchers(*name))) if prefilter else None
@@ -56,7 +66,12 @@ class Checker:
         except RecursionError:
             raise JaxupError(f"nests expressions more than {sys.getrecursionlimit() // 4} deep") from None
         kept = without_suppressed(module, _without_superseded(_one_for_each_fault(found)), self._enabled)
-        wanted = (each for each in kept if each.rule in self._enabled)
+        wanted = (
+            each
+            for each in kept
+            if each.rule in self._enabled
+            and not self._omissions.cover(each, self.target, in_doctest=module.is_doctest)
+        )
         return sorted(wanted, key=lambda each: (each.span, each.rule, each.symbol))
 
     @cached_property
@@ -92,7 +107,7 @@ class Checker:
 def _one_for_each_fault(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
     """An expression with several meanings is judged once for each; the gravest verdict stands for all."""
     merged: dict[tuple[tuple[int, int], str], Diagnostic] = {}
-    for each in sorted(diagnostics, key=lambda each: (_SEVERITY[each.severity], each.symbol)):
+    for each in sorted(diagnostics, key=lambda each: (_SEVERITY[each.severity], each.is_minor, each.symbol)):
         key = each.span, each.rule
         first = merged.setdefault(key, each)
         if first is not each and first.library is each.library:

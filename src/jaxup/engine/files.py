@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from jaxup.catalog.reach import Reach
 from jaxup.engine.checker import Checker, finding
+from jaxup.engine.omissions import Omissions
 from jaxup.engine.results import FileResult
 from jaxup.errors import JaxupError
 from jaxup.findings import Finding
@@ -140,8 +141,8 @@ class FileJobs:
         self._program = Program(workspace)
         self._checker = cache(Checker)
 
-    def job(self, path: str, target: Reach, enabled: frozenset[str]) -> FileJob:
-        return FileJob(path, self._checker(target, enabled), self._program)
+    def job(self, path: str, target: Reach, enabled: frozenset[str], omissions: Omissions) -> FileJob:
+        return FileJob(path, self._checker(target, enabled, omissions), self._program)
 
     def read_importers(self) -> None:
         """From now on, fixes mind what the project's other files take from a module."""

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from jaxup import rules
 from jaxup.catalog import reach
+from jaxup.engine import low_floor
 from jaxup.engine.cache import ResultCache
+from jaxup.engine.omissions import Omissions
 from jaxup.engine.parallel import map_in_order
 from jaxup.engine.results import FileResult
 from jaxup.errors import JaxupError
@@ -67,6 +69,7 @@ class Run:
         self._selected = rules.known(options.select, "--select")
         self._added = rules.known(options.extend_select, "--extend-select")
         self._ignored = rules.known(options.ignore, "--ignore")
+        self._omissions = cache(self._omissions_in)
         self._described = cache(self._describe)
         self._validated_bytes = max(
             _VALIDATED_BYTES_IN_A_RUN // (len(self.files) or 1), _ALWAYS_VALIDATED_BYTES
@@ -98,7 +101,9 @@ class Run:
         return FileJobs(self.workspace)
 
     def job(self, file: File) -> FileJob:
-        return self._jobs.job(file.path, self._target_of(file.project.root), self._rules_for(file))
+        return self._jobs.job(
+            file.path, self._target_of(file.project.root), self._rules_for(file), self._omissions_for(file)
+        )
 
     def _target_of(self, root: str) -> reach.Reach:
         return reach.of_all((each.library, each.releases) for each in self.targets[root])
@@ -108,6 +113,21 @@ class Run:
         if not settings.per_file_ignores:
             return enabled
         return enabled - rules.known(settings.ignored_rules(file.path), "per-file-ignores")
+
+    def _omissions_for(self, file: File) -> Omissions:
+        omissions = self._omissions(file.project)
+        is_example = bool(omissions.promised_floors) and low_floor.is_example(file.project, file.path)
+        return omissions._replace(is_example=is_example)
+
+    def _omissions_in(self, project: Project) -> Omissions:
+        settings = project.settings
+        configured = rules.known((*settings.select, *settings.extend_select), "[tool.jaxup]")
+        named = (self._selected or configured) | self._added
+        promised = (each for each in self._inferred_targets(project) if low_floor.is_promised(project, each))
+        return Omissions(rules.DEFAULT - named, frozenset(each.library.name for each in promised))
+
+    def _inferred_targets(self, project: Project) -> list[Target]:
+        return low_floor.inferred_targets(project, self.targets[project.root], self.options.target)
 
     def outcome(self, file: File, data: bytes, action: Action) -> FileResult:
         """Raises `JaxupError` with the cause alone."""
@@ -175,10 +195,11 @@ class Run:
 
     def _context(self, file: File) -> str:
         """All that a file's result depends on, other than source files."""
-        return self._described(file.project, self._rules_for(file))
+        return self._described(file.project, self._rules_for(file), self._omissions_for(file))
 
-    def _describe(self, project: Project, enabled: frozenset[str]) -> str:
-        return repr((self._target_of(project.root), sorted(enabled), project.fingerprint()))
+    def _describe(self, project: Project, enabled: frozenset[str], omissions: Omissions) -> str:
+        omitted = sorted(omissions.minor), sorted(omissions.promised_floors), omissions.is_example
+        return repr((self._target_of(project.root), sorted(enabled), omitted, project.fingerprint()))
 
     def perform(self, action: Action) -> Report:
         results = (
@@ -205,6 +226,20 @@ class Run:
                     closed.add((file.project.root, topic))
         fixed = [finding for _, outcome in outcomes for finding in outcome.fixed]
         return Report(self._reported_targets(), findings, self._skipped, len(self.files), fixed)
+
+    def condensed(self, report: Report) -> Report:
+        """With one finding for each floor that is too low. A baseline holds them all, so it applies first."""
+        roots = {file.path: file.project.root for file in self.files}
+        by_project: dict[str, list[Finding]] = {}
+        for finding in report.findings:
+            by_project.setdefault(roots.get(finding.path, self.project.root), []).append(finding)
+        kept: list[Finding] = []
+        for root, findings in by_project.items():
+            for target in self._inferred_targets(self.projects[root]):
+                findings = list(low_floor.with_one_for_the_floor(findings, target))
+            kept += findings
+        order = {path: index for index, path in enumerate(roots)}
+        return report._replace(findings=sorted(kept, key=lambda finding: order.get(finding.path, -1)))
 
     def _reported_targets(self) -> list[Target]:
         """The outermost project's, and then each nested project's that differs."""

@@ -13,7 +13,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from jaxup.catalog.changes import legacy_move
+from jaxup.catalog.profiles import WARN_WHEN_RUN
 from jaxup.errors import JaxupError
 from jaxup.findings import Finding
 from jaxup.project.text import relative_path
@@ -92,13 +92,15 @@ def _parse(data: bytes) -> Counter[_Key]:
 
 def _under_present_rule(key: _Key) -> _Key:
     """jaxup 0.1.0 recorded the old spellings that warn as `legacy`."""
-    move = legacy_move(key.symbol) if key.rule == "legacy" else None
-    return key._replace(rule="deprecated") if move and move.warns else key
+    warns = key.rule == "legacy" and key.symbol.startswith(tuple(WARN_WHEN_RUN))
+    return key._replace(rule="deprecated") if warns else key
 
 
 def _keys(baseline: str, findings: Sequence[Finding]) -> list[_Key]:
     paths = _relative(baseline, {finding.path for finding in findings})
-    return [_Key(paths[f.path], f.rule, f.symbol, _code(f.source_line)) for f in findings]
+    return [
+        _under_present_rule(_Key(paths[f.path], f.rule, f.symbol, _code(f.source_line))) for f in findings
+    ]
 
 
 def _relative(baseline: str, paths: Iterable[str]) -> dict[str, str]:

@@ -30,7 +30,7 @@ NAMES = (
     "is-leaf-filter",
     "unused-suppression",
 )
-OPT_IN = frozenset({"legacy"})
+OPT_IN = frozenset({"legacy", "dead-branch"})
 """The rules for code that is not known to break. They run only when they are selected."""
 DEFAULT = frozenset(NAMES) - OPT_IN
 _ALSO_REPORT_DEPRECATED = ("signature", "config-option", "attribute")

@@ -216,7 +216,16 @@ def _check_variable(
             remedy = Declined("what it asks for is now always so")
         timing = module.when(mention.place)
         yield Diagnostic(
-            "config-option", severity, mention.span, library, mention.option, message, 0, timing, remedy
+            "config-option",
+            severity,
+            mention.span,
+            library,
+            mention.option,
+            message,
+            0,
+            timing,
+            remedy,
+            is_minor=severity == "note",
         )
 
 

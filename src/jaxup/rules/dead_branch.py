@@ -7,7 +7,10 @@ except ImportError:  # only before JAX 0.4.27
     from jax.core import Primitive
 ```
 
-This is a note. It covers `if`, `elif` and conditional expressions that compare a version or call `hasattr`,
+This is only something to tidy, so it is a note, and the rule is off by default: add
+`--extend-select dead-branch`.
+
+It covers `if`, `elif` and conditional expressions that compare a version or call `hasattr`,
 directly or through a flag in the same file, and a `try` that picks between two spellings of an import.
 
 The fix keeps the branch that runs, and all comments. It is unsafe, since the code then stops working on the

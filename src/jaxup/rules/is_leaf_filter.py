@@ -14,14 +14,13 @@ jax.tree.map(lambda x: x.value if is_param(x) else x, tree, is_leaf=is_param)
 jaxup.tree.map(lambda x: x.value, tree, where=nnx.Param)
 ```
 
-Such code is right if all the leaves have that type. So the finding is a warning only where the source shows a
-leaf of another type, and a note where it can't tell. Nothing is reported if the function tests its argument,
-or if the source shows that the tree was built from that type.
+Such code is right if all the leaves have that type. So it is reported only where the source shows a leaf of
+another type: in the tree as it is written, in an item that is set later, or in what a call in the same file
+passes. Nothing is reported if the function tests its argument.
 """
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
@@ -35,14 +34,16 @@ from jaxup.catalog.profiles.jax import TREE_MAPS
 from jaxup.catalog.reach import Reach, is_reachable
 from jaxup.fixes.plan import Declined
 from jaxup.rules.rule import Diagnostic, Rule
+from jaxup.semantic.bindings import binding_at
 from jaxup.semantic.calls import read_call
-from jaxup.semantic.dataflow import value_of
+from jaxup.semantic.dataflow import reads_of, value_of
 from jaxup.semantic.exception_handlers import catches
 from jaxup.semantic.inference import is_instance
 from jaxup.semantic.model import SemanticModel
 from jaxup.semantic.uses import Use
 from jaxup.source.syntax import (
     arguments,
+    call_of,
     call_taking,
     callee_text,
     children,
@@ -78,8 +79,6 @@ _MAXIMUM_DEPTH = 8
 class _Function(NamedTuple):
     module: SemanticModel
     parameters: list[str]
-    declared: list[set[str]]
-    """The words of each parameter's annotation."""
     body: Node
 
     @property
@@ -102,17 +101,7 @@ def _function(module: SemanticModel, node: Node) -> _Function | None:
     written = node.child_by_field_name("parameters")
     if node.type not in ("lambda", "function_definition") or written is None:
         return None
-    declared = [_words_of(each.child_by_field_name("type")) for each in children(written)]
-    return _Function(module, list(map(parameter_name, children(written))), declared, field(node, "body"))
-
-
-def _words_of(annotation: Node | None) -> set[str]:
-    """Those in quotes too, and `|`."""
-    return (
-        {word for token in tokens_of(annotation) for word in re.findall(r"\w+|\|", token)}
-        if annotation
-        else set()
-    )
+    return _Function(module, list(map(parameter_name, children(written))), field(node, "body"))
 
 
 def _tested_types(module: SemanticModel, predicate: Node, depth: int = 0) -> list[str]:
@@ -160,8 +149,8 @@ def _is_tested(read: Node) -> bool:
     return is_condition or parent.type in ("match_statement", "assert_statement")
 
 
-def _assumption(function: _Function, leaf: str, types: set[str]) -> tuple[Node, bool] | None:
-    """Where the function treats the leaf as one of the types, and whether an array would fail there."""
+def _assumption(function: _Function, leaf: str, types: set[str]) -> Node | None:
+    """Where the function treats the leaf as one of the types."""
     reads = [
         each
         for each in descendants(function.body, "identifier")
@@ -177,62 +166,72 @@ def _assumption(function: _Function, leaf: str, types: set[str]) -> tuple[Node, 
         if parent.type == "attribute":
             member = jax.entry(f"{classes.ARRAY}.{text(field(parent, 'attribute'))}")
             if member is None or text(field(parent, "attribute")) == "split":
-                return parent, True
+                return parent
         elif types & _CONTAINERS:
             is_unpacked = parent.type == "assignment" and "," in tokens_of(field(parent, "left"))
             if is_unpacked or parent.type == "list_splat" or is_field(read, parent, "value"):
-                return parent, False
+                return parent
     return None
 
 
-class _Leaves:
-    """Sorts what a tree is built from into leaves of the tested types, others, and what is not known."""
+def _other_leaves(module: SemanticModel, node: Node, types: set[str], depth: int = 0) -> Iterator[Node]:
+    """The leaves of a tree that the source shows not to have one of the types."""
+    value = value_of(module, node)
+    builtin = _BUILTIN_CLASSES.get(value.type)
+    if builtin in types or depth > _MAXIMUM_DEPTH:
+        return
+    if (builtin and builtin not in _CONTAINERS) or (
+        is_instance(module, value, classes.ARRAY) and types.isdisjoint({"Array", "ndarray"})
+    ):
+        yield value
+    for part in (*_written_items(value), *_items_set_before(module, node), *_passed_for(module, value)):
+        yield from _other_leaves(module, part, types, depth + 1)
 
-    def __init__(self, module: SemanticModel, types: set[str]) -> None:
-        self._module, self._types = module, types
-        self.others: list[Node] = []
-        self.is_complete = True
 
-    def add(self, node: Node, depth: int = 0) -> None:
-        module, node = self._module, value_of(self._module, node)
-        builtin = _BUILTIN_CLASSES.get(node.type)
-        if node.type == "none" or builtin in self._types or self._is_made_of_them(node):
-            return
-        if builtin in _CONTAINERS and depth < _MAXIMUM_DEPTH:
-            for item in children(node)[: 1 if node.type.endswith("comprehension") else None]:
-                self.add(field(item, "value") if item.type == "pair" else item, depth + 1)
-        elif callee_text(node) == "dict" and depth < _MAXIMUM_DEPTH:
-            for item in arguments(node):
-                self.add(field(item, "value") if item.type == "keyword_argument" else item, depth + 1)
-        elif builtin or (
-            is_instance(module, node, classes.ARRAY) and self._types.isdisjoint({"Array", "ndarray"})
-        ):
-            self.others.append(node)
-        elif (result := self._mapped_result(node)) is not None:
-            made = _Leaves(module, self._types)
-            made.add(result, depth + 1)
-            self.is_complete &= made.is_complete and not made.others
-        else:
-            self.is_complete = False
+def _written_items(node: Node) -> list[Node]:
+    if callee_text(node) == "dict":
+        return [field(each, "value") if each.type == "keyword_argument" else each for each in arguments(node)]
+    if _BUILTIN_CLASSES.get(node.type) not in _CONTAINERS:
+        return []
+    items = children(node)[: 1 if node.type.endswith("comprehension") else None]
+    return [field(item, "value") if item.type == "pair" else item for item in items]
 
-    def _is_made_of_them(self, node: Node) -> bool:
-        module, types = self._module, self._types
-        if node.type == "call" and types & set(takewhile("(".__ne__, tokens_of(field(node, "function")))):
-            return True
-        if types & {"Variable", "VariableState"}:
-            return is_instance(module, node, classes.VARIABLE, classes.STATE, classes.NNX_MODULE)
-        function = field(node, "function") if node.type == "call" else node
-        for _, binding in module.definitions(function):
-            declared = binding.annotation or binding.node.child_by_field_name("return_type")
-            words = _words_of(declared)
-            if words & types and not words & {"Union", "Any", "|"}:
-                return True
-        return False
 
-    def _mapped_result(self, node: Node) -> Node | None:
-        is_map = node.type == "call" and self._module.qualified_name(field(node, "function")) in TREE_MAPS
-        function = _function(self._module, arguments(node)[0]) if is_map and arguments(node) else None
-        return function.result if function and function.module is self._module else None
+def _items_set_before(module: SemanticModel, variable: Node) -> Iterator[Node]:
+    """The value of each `variable[key] = value` above."""
+    for binding in module.bindings_of(variable):
+        for read in reads_of(module, binding):
+            item = outer(read)[1]
+            if (
+                read.start_byte < variable.start_byte
+                and is_field(read, item, "value")
+                and item.type == "subscript"
+            ):
+                statement = outer(item)[1]
+                if statement.type == "assignment" and is_field(item, statement, "left"):
+                    yield from statement.children_by_field_name("right")
+
+
+def _passed_for(module: SemanticModel, variable: Node) -> Iterator[Node]:
+    """What the file's calls pass for a parameter of a plain function."""
+    bindings = module.bindings_of(variable)
+    if len(bindings) != 1 or bindings[0].kind != "parameter":
+        return
+    function = bindings[0].scope.node
+    name = function.child_by_field_name("name")
+    defined = binding_at(name) if name else None
+    written = takewhile(lambda each: not text(each).startswith("*"), children(field(function, "parameters")))
+    names = [parameter_name(each) for each in written if text(each) != "/"]
+    if defined is None or text(variable) not in names:
+        return
+    position = names.index(text(variable))
+    for node in filter(None, map(call_of, reads_of(module, defined))):
+        call = read_call(module, node)
+        leading = call.arguments[: position + 1]
+        if given := call.keyword(text(variable)):
+            yield given.value
+        elif [each.kind for each in leading] == ["positional"] * (position + 1):
+            yield leading[-1].value
 
 
 def _diagnose(use: Use, node: Node) -> Diagnostic | None:
@@ -251,18 +250,13 @@ def _diagnose(use: Use, node: Node) -> Diagnostic | None:
     assumption = _assumption(function, leaf, types) if types else None
     if assumption is None:
         return None
-    # An author who declares the leaf's type says that the tree holds nothing else.
-    is_declared = not types.isdisjoint(function.declared[place])
-    leaves = _Leaves(module, types)
-    leaves.add(call.arguments[1].value)
-    is_expected = any(catches(module, node, error) for error in ("AttributeError", "TypeError"))
-    if is_expected or not (leaves.others or (assumption[1] and not leaves.is_complete and not is_declared)):
+    other = next(_other_leaves(module, call.arguments[1].value, types), None)
+    if other is None or any(catches(module, node, error) for error in ("AttributeError", "TypeError")):
         return None
     wanted = written[0] if len(written) == 1 else f"({', '.join(written)})"
-    gets = f"`{_brief(leaves.others[0])}`" if leaves.others else "any other leaf that the tree has"
     message = (
-        f"`is_leaf` only stops descent and doesn't filter: `{_brief(assumption[0])}` assumes a `{wanted}`, "
-        f"but the function also gets {gets}"
+        f"`is_leaf` only stops descent and doesn't filter: `{_brief(assumption)}` assumes a `{wanted}`, "
+        f"but the function also gets `{_brief(other)}`"
     )
     advice = (
         f"write `... if isinstance({leaf}, {wanted}) else {leaf}`, "
@@ -270,7 +264,7 @@ def _diagnose(use: Use, node: Node) -> Diagnostic | None:
     )
     return Diagnostic(
         "is-leaf-filter",
-        "warning" if leaves.others else "note",
+        "warning",
         predicate.label.byte_range,
         use.name.library,
         use.name.symbol,

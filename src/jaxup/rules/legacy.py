@@ -13,7 +13,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from jaxup.catalog.changes import legacy_move
+from jaxup.catalog.changes import LEGACY_TABLES, changes_for
+from jaxup.catalog.changes.kinds import Move
 from jaxup.catalog.facts import Releases
 from jaxup.catalog.lookup import Name, Step
 from jaxup.catalog.reach import Reach
@@ -26,8 +27,8 @@ from jaxup.semantic.uses import Use
 
 
 def _modern(name: Name) -> str | None:
-    move = legacy_move(name.symbol)
-    return move.new[0] if move and not move.warns else None
+    moves = (change for change in changes_for(name.symbol, LEGACY_TABLES) if isinstance(change, Move))
+    return next((move.new[0] for move in moves if move.legacy), None)
 
 
 def _concern(name: Name, written: Sequence[Step]) -> Releases:

@@ -8,7 +8,7 @@ from jaxup.catalog.facts import Releases
 from jaxup.catalog.lookup import Name, Step
 from jaxup.catalog.reach import Reach, releases_in
 from jaxup.findings import Severity
-from jaxup.fixes.plan import Remedy
+from jaxup.fixes.plan import Plan, Remedy
 from jaxup.rules.rule import Diagnostic, Rule
 from jaxup.semantic.uses import Use
 
@@ -42,6 +42,13 @@ def name_rule(
 def is_provided_for(use: Use) -> bool:
     """Whether the code copes with the name's absence, by catching the error or by supplying the name."""
     return use.is_caught or use.is_patched
+
+
+def is_minor(use: Use, remedy: Remedy | None) -> bool:
+    """For a name that is not public: whether no release is known to break it, and it has no safe fix."""
+    library = use.name.library
+    will_break = use.missing & releases_in(use.reach, library) & library.newest and not is_provided_for(use)
+    return not will_break and not (isinstance(remedy, Plan) and not remedy.assumes)
 
 
 def diagnostic(rule: str, use: Use, message: str, fails_on: Releases, remedy: Remedy | None) -> Diagnostic:

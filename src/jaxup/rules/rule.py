@@ -34,6 +34,8 @@ class Diagnostic(NamedTuple):
     """Of a project's diagnostics with the same topic, only the first is reported."""
     settles_topic: bool = False
     """This is no fault, but shows that the project has dealt with the topic."""
+    is_minor: bool = False
+    """Nothing shows that it will break, so it is reported only where its rule is selected by name."""
 
 
 class Rule(NamedTuple):

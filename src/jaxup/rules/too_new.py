@@ -5,6 +5,10 @@ jax.tree.map_with_path(f, tree)  # AttributeError before JAX 0.4.38
 ```
 
 Raise the floor of the requirement to the release that the finding names: `jaxup fix --raise-floor` does that.
+
+Unless you set the target yourself, all that is too new for a project's floor is one finding. It stands at the
+use that needs the highest release, and covers new arguments, members and options too. A package's tests,
+docs and examples may be newer than its floor. `--target` lists every use, in every file.
 """
 
 from __future__ import annotations

@@ -11,6 +11,7 @@ from jaxup.catalog.reach import EITHER, EVERYWHERE, Reach, Truth, only
 from jaxup.semantic.bindings import Binding, scopes_around
 from jaxup.semantic.control_flow import exits
 from jaxup.semantic.fields import field_assignments
+from jaxup.semantic.flags import constant_value
 from jaxup.semantic.helper_functions import helper_called, own_constructs
 from jaxup.semantic.introspection import inspected_in, library_of, member_presence
 from jaxup.semantic.memo import memoized
@@ -43,7 +44,9 @@ def _split(library: Library, releases: Releases | None) -> Truth:
 
 
 def truth(module: SemanticModel, node: Node) -> Truth:
-    """A constant such as `DEBUG = False` is no guard: it may be switched tomorrow."""
+    """Only a constant flag rules an arm out on every release."""
+    if (value := constant_value(module, node)) is not None:
+        return _ALWAYS if value else _ALWAYS.negated()
     found = _evaluate(module, node)
     return found if found.true and found.false else EITHER
 

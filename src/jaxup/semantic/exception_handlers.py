@@ -6,12 +6,12 @@ import itertools
 
 from tree_sitter import Node
 
-from jaxup.semantic.bindings import enters_function, is_read
+from jaxup.semantic.bindings import Binding, enters_function, is_read, scopes_around
 from jaxup.semantic.control_flow import exits, handlers
 from jaxup.semantic.imports import IMPORT_STATEMENTS
 from jaxup.semantic.model import SemanticModel
 from jaxup.semantic.references import is_library
-from jaxup.source.syntax import ancestors, children, descendants, field, identifiers_in, last_word
+from jaxup.source.syntax import ancestors, children, contains, descendants, field, identifiers_in, last_word
 
 _CATCH_ALL = frozenset({"Exception", "BaseException"})
 MISSING_NAME_ERRORS = _CATCH_ALL | {"ImportError", "ModuleNotFoundError", "AttributeError"}
@@ -49,6 +49,53 @@ def catches(module: SemanticModel, node: Node, error: str, *, deliberate: bool =
         elif child.type == "block" and parent.type == "with_statement" and _expects(parent, error):
             return True
     return False
+
+
+def only_allows_for_absence(module: SemanticModel, node: Node, error: str, bound: Binding | None) -> bool:
+    """Whether the `try` that catches this error is there in case the library isn't installed.
+
+    Such a `try` holds the first import of the library, and has nothing to use in the place of what failed.
+    `bound` is what the node imports, if it does.
+    """
+    statement, handler = _catcher(node, error) or (None, None)
+    if statement is None or handler is None or "AttributeError" in caught_names(handler):
+        return False
+    body, scopes = field(statement, "body"), scopes_around(ancestors(statement))
+    imports = [
+        each
+        for group in module.library_imports.values()
+        for each in group
+        if each.scope in scopes and module.when(each.node) != "never"
+    ]
+    tried = [each for each in imports if contains(body, each.node)]
+    packages = {each.item.package for each in ([bound] if bound and bound.imported else tried)}
+    outside = [each for each in imports if each not in tried and each.item.package in packages]
+    if (
+        not tried
+        or uses_library(module, handler)
+        or any(each.effective <= body.start_byte for each in outside)
+    ):
+        return False
+    if len(tried) > 1 or bound is None:
+        return True
+    return not outside and not _has_stand_in(module, bound)
+
+
+def _catcher(node: Node, error: str) -> tuple[Node, Node] | None:
+    """The nearest `try` that catches the error, and its handler."""
+    for child, parent in itertools.pairwise(ancestors(node)):
+        if enters_function(child, parent):
+            break
+        is_tried = child.type == "block" and parent.type == "try_statement"
+        if is_tried and (handler := _handler_for(parent, error)):
+            return parent, handler
+    return None
+
+
+def _has_stand_in(module: SemanticModel, bound: Binding) -> bool:
+    """Whether the imported name is also bound to something other than `None`."""
+    bindings = module.symbols.bindings(bound.name, module.symbols.owner(bound.name, bound.scope))
+    return any(each != bound and not (each.value and each.value.type == "none") for each in bindings)
 
 
 def _expects(statement: Node, error: str) -> bool:

@@ -165,7 +165,7 @@ def _past_arms(module: SemanticModel, choices: list[Node]) -> Reach:
         untried &= false
     passes |= untried
     is_refusal = not is_reachable(passes) and exits(body_of(choices[0]), raising_only=True)
-    return EVERYWHERE if not passes or is_refusal else passes
+    return EVERYWHERE if is_refusal else passes
 
 
 @memoized(EVERYWHERE)
@@ -173,7 +173,11 @@ def _succeeds(module: SemanticModel, code: Node) -> Reach:
     """Where none of the names in the code is missing."""
     found = EVERYWHERE
     for use in uses_within(module, code):
-        if not any(node.type in FUNCTIONS and node.start_byte >= code.start_byte for node in use.ancestors):
+        is_deferred = any(
+            node.type in FUNCTIONS and node.start_byte >= code.start_byte for node in use.ancestors
+        )
+        # Once that fault is fixed the code succeeds, so what depends on it must be judged too.
+        if not is_deferred and not use.is_taken_for_absent_library:
             library = use.name.library
             found &= only(library, ~(use.missing & releases_in(use.reference.reach, library)))
     return found

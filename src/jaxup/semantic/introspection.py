@@ -7,6 +7,8 @@ from tree_sitter import Node
 from jaxup.catalog import Library
 from jaxup.catalog.facts import Releases
 from jaxup.catalog.lookup import union
+from jaxup.catalog.members import history
+from jaxup.semantic.inference import infer
 from jaxup.semantic.model import SemanticModel
 from jaxup.source.syntax import arguments, descendants, field, last_word, text
 
@@ -19,6 +21,13 @@ def library_of(module: SemanticModel, node: Node) -> Library | None:
     return next((name.library for name in names if name), None)
 
 
+def _library_of_method(module: SemanticModel, node: Node) -> Library | None:
+    """For `optimizer.update`, the library whose class the object has."""
+    owner = infer(module, field(node, "object")) if node.type == "attribute" else None
+    method = owner and owner.cls and history(owner.cls, text(field(node, "attribute")), True)
+    return method.library if method else None
+
+
 def inspected_in(module: SemanticModel, node: Node, hops: int = 0) -> Library | None:
     """The library whose names or parameters an expression looks up, also through variables."""
     for part in descendants(node, "call", "attribute", "identifier"):
@@ -26,6 +35,8 @@ def inspected_in(module: SemanticModel, node: Node, hops: int = 0) -> Library | 
         if part.type == "call":
             if last_word(field(part, "function")) in _INSPECTORS and (given := arguments(part)):
                 found = library_of(module, given[0])
+                if not found and last_word(field(part, "function")) != "hasattr":
+                    found = _library_of_method(module, given[0])
         elif part.type == "attribute":
             if text(field(part, "attribute")) == "__code__":
                 found = library_of(module, field(part, "object"))

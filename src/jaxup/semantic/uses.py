@@ -12,7 +12,7 @@ from jaxup.catalog.lookup import Name, Step, missing_in
 from jaxup.catalog.reach import Reach, releases_in
 from jaxup.findings import When
 from jaxup.semantic.bindings import Binding
-from jaxup.semantic.exception_handlers import catches
+from jaxup.semantic.exception_handlers import catches, only_allows_for_absence
 from jaxup.semantic.execution import annotation_around
 from jaxup.semantic.model import SemanticModel
 from jaxup.semantic.patches import is_assigned
@@ -110,15 +110,27 @@ class Use:
     @cached_property
     def is_caught(self) -> bool:
         """Whether the code expects the name to be missing, and carries on."""
+        is_handled = catches(self.module, self.place, self._error, deliberate=self.call is None)
+        return is_handled and not self.is_taken_for_absent_library
+
+    @cached_property
+    def is_taken_for_absent_library(self) -> bool:
+        """Whether the name is gone, and a `try` then goes on as if its library weren't installed."""
+        library = self.name.library
+        if not self.missing & releases_in(self.reference.reach, library) & library.newest:
+            return False
+        return only_allows_for_absence(self.module, self.place, self._error, self.binding)
+
+    @property
+    def _error(self) -> str:
+        """What is raised where the name is missing."""
         if self.form == "import":
-            error = (
+            return (
                 "ImportError" if self.reference.member and not self._lacks_module else "ModuleNotFoundError"
             )
-        elif self.form == "string" and self.name.steps[-1].access == "importable":
-            error = "ModuleNotFoundError"
-        else:
-            error = "NameError" if self.reference.starred else "AttributeError"
-        return catches(self.module, self.place, error, deliberate=self.call is None)
+        if self.form == "string" and self.name.steps[-1].access == "importable":
+            return "ModuleNotFoundError"
+        return "NameError" if self.reference.starred else "AttributeError"
 
     @property
     def is_patched(self) -> bool:

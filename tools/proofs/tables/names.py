@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from jaxup.catalog.changes import all_changes
 from jaxup.catalog.changes.kinds import Advice, Move
 from jaxup.catalog.lookup import lookup_dotted
+from jaxup.catalog.profiles import WARN_WHEN_RUN
 from jaxup.catalog.release_sets import starting_at
 from jaxup.errors import JaxupError
 from jaxup.rules.behaviour.hollow_functions import only_raises
@@ -21,7 +22,9 @@ def claims() -> Iterator[Claim]:
         if name is None:
             raise JaxupError(f"{change.old} belongs to no library in the catalog")
         exists = name.works
-        changed = name.missing & starting_at(exists) or name.warns
+        # These still work in every release, which is all that their proofs need.
+        warns = 0 if change.old.startswith(tuple(WARN_WHEN_RUN)) else name.warns
+        changed = name.missing & starting_at(exists) or warns
         changed |= only_raises(name)
         if change.since and exists & name.library.newest and exists & name.library.before(change.since):
             # The name stayed, but has meant something else since then.

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from importlib import import_module
 
-from jaxup.catalog.changes.kinds import Change, Move
+from jaxup.catalog.changes.kinds import Change
 from jaxup.catalog.profiles import PROFILES
 
 
@@ -31,12 +31,6 @@ def changes_for(dotted: str, tables: Iterable[str] = TABLES) -> Sequence[Change]
         if dotted.startswith(TABLES[table])
         for change in _by_name(table).get(dotted, ())
     ]
-
-
-def legacy_move(dotted: str) -> Move | None:
-    """The move away from a name that still works."""
-    moves = (change for change in changes_for(dotted, LEGACY_TABLES) if isinstance(change, Move))
-    return next((move for move in moves if move.legacy), None)
 
 
 def all_changes() -> Iterator[Change]:

@@ -26,8 +26,6 @@ class Move(NamedTuple):
     """`types` are annotations and the values of type aliases."""
     legacy: bool = False
     """`old` still works, and is reported wherever the first of `new` does too."""
-    warns: str = ""
-    """The first release on which a `legacy` name warns when it is called or loaded."""
     since: str = ""
     """The first release on which `new` does the same, if it exists earlier."""
     unless_given: tuple[str, ...] = ()

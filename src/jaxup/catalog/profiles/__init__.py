@@ -18,3 +18,6 @@ def profile_of(library: str) -> Profile:
     if library not in PROFILES:
         raise JaxupError(f"{library!r} is not a library that jaxup knows ({', '.join(PROFILES)})")
     return PROFILES[library]
+
+
+WARN_WHEN_RUN = {name: since for each in PROFILES.values() for name, since in each.warn_when_run.items()}

@@ -65,6 +65,7 @@ PROFILE = Profile(
     aliases={"nn": "flax.linen", "linen": "flax.linen", "nnx": "flax.nnx"},
     class_facts=_CLASS_FACTS,
     name_tables={"flax_names": ("flax.",)},
+    warn_when_run={"flax.experimental.nnx": "0.8.4"},
     legacy_tables={"spellings": ("flax.experimental.nnx",)},
     call_table="flax_calls",
     yanked=("0.7.1", "0.7.3"),

@@ -165,6 +165,7 @@ PROFILE = Profile(
         "runtime": ("jax.lib.", "jaxlib."),
         "early": ("jax",),
     },
+    warn_when_run=same_for("jax", "host_id host_count host_ids", "0.2.13"),
     legacy_tables={"spellings": ("jax.host_",), "trees": ("jax.tree", "jax._src.tree_util")},
     call_table="jax_calls",
     runnable=">=0.4.13,!=0.4.14,!=0.4.15,!=0.4.16,!=0.4.17",

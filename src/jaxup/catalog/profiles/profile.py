@@ -40,6 +40,8 @@ class Profile(NamedTuple):
     aliases: Mapping[str, str] = {}
     """The module that each conventional short name stands for."""
     class_facts: ClassFacts = ClassFacts()
+    warn_when_run: Mapping[str, str] = {}
+    """Names that warn only when called, or through a logger, which the probe doesn't see; and since when."""
 
     # Modules of `jaxup.catalog.changes`, which are loaded on demand.
     name_tables: Mapping[str, tuple[str, ...]] = {}

@@ -6,8 +6,8 @@ jnp.hstack([jnp.asarray([0.0]), edges])
 ```
 
 A change is reported only where the source shows that the code is affected, and the message gives the way back
-to the old result. The finding is an error if the source makes that certain, a warning if the target's
-releases only warn, and otherwise a note.
+to the old result. The finding is an error, or a warning if the target's releases only warn. It is a note
+where the code is affected but may not mind, as with other random numbers.
 
 Some changes matter only to code that was written before them, such as the new random numbers of JAX 0.5.0.
 Those are judged by whether the target, the declared floor or the lock file reaches back before the change. A

@@ -10,16 +10,14 @@ from jaxup.catalog.reach import Reach
 from jaxup.fixes.importer import spell
 from jaxup.fixes.plan import Declined
 from jaxup.rules.behaviour.change import Behaviour, under
-from jaxup.rules.behaviour.site import Site, predates
+from jaxup.rules.behaviour.site import Site
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.dataflow import reads_of_result
 from jaxup.semantic.model import SemanticModel
 from jaxup.semantic.uses import Use
 from jaxup.source.document import Edit
 from jaxup.source.syntax import (
-    ancestors,
     call_taking,
-    children,
     descendants,
     field,
     member_of,
@@ -30,7 +28,6 @@ from jaxup.source.syntax import (
 _ACCUMULATES = frozenset({"add", "subtract", "multiply", "mul", "divide", "power", "min", "max", "get"})
 _READS = frozenset({"sum", "mean", "max", "min", "any", "all", "tolist", "item", "cumsum"})
 _METADATA = ("shape", "dtype", "ndim", "size")
-_LOOPS = ("for_statement", "while_statement", "for_in_clause")
 
 
 def _is_without_elements(call: Node) -> bool:
@@ -39,13 +36,10 @@ def _is_without_elements(call: Node) -> bool:
     )
 
 
-def _is_read(module: SemanticModel, node: Node) -> bool | None:
-    """None if one fixed part of it is set, which may leave others to be read."""
+def _is_read(module: SemanticModel, node: Node) -> bool:
     name, parent = member_of(node)
     if name == "at" and parent.parent is not None and parent.parent.type == "subscript":
-        method, index = member_of(parent.parent)[0], children(parent.parent)[1]
-        is_fixed = index.type == "integer" and not any(each.type in _LOOPS for each in ancestors(node))
-        return None if method == "set" and is_fixed else method in _ACCUMULATES
+        return member_of(parent.parent)[0] in _ACCUMULATES
     if taking := call_taking(node):
         function = module.qualified_name(field(taking[0], "function")) or ""
         return function.startswith("jax.numpy.") and function.rpartition(".")[2] in _READS
@@ -64,13 +58,12 @@ def _check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic
         return
     reads = (read for read in reads_of_result(module, use.call) if member_of(read)[0] not in _METADATA)
     first = next(reads, None)
-    is_read = first is not None and _is_read(module, first)
-    if is_read or (is_read is None and predates(module, behaviour, target) is not False):
+    if first is not None and _is_read(module, first):
         zeros = use.name.symbol.replace("empty", "zeros")
         spelling, remedy = spell(zeros, use, target), None
         if not isinstance(spelling, Declined):
             remedy = site.plan(f"use `{zeros}`", Edit(*use.span, spelling.text), additions=spelling.additions)
-        yield site.diagnostic(remedy, certain=bool(is_read), symbol=use.name.symbol)
+        yield site.diagnostic(remedy, symbol=use.name.symbol)
 
 
 CHANGES = (

@@ -11,7 +11,7 @@ from jaxup.catalog.reach import Reach
 from jaxup.fixes.placing import spell_at
 from jaxup.fixes.plan import Declined, Remedy, not_fixed
 from jaxup.rules.behaviour.change import Behaviour
-from jaxup.rules.behaviour.site import Site, around, is_unpacked
+from jaxup.rules.behaviour.site import Site, around, is_unpacked, predates
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.dataflow import value_of
 from jaxup.semantic.inference import infer, is_jit
@@ -32,6 +32,7 @@ def _scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterato
     for owner, call in _frozen_dict_calls(module):
         certain = _is_from_init(module, owner)
         is_likely = last_word(field(call, "function")) == "pop" and _pops_params(module, owner, call)
+        is_likely = is_likely and bool(predates(module, behaviour, target))
         if (certain or is_likely) and (site := Site(module, field(call, "function"), behaviour, target)):
             yield site.diagnostic(_remedy(module, site, owner, call, target), certain=certain)
 

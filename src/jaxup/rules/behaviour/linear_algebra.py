@@ -34,8 +34,8 @@ def _check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic
         remedy = site.plan(
             behaviour.advice, *edits, assumes="`b` is a batch of vectors" if is_ambiguous else ""
         )
-        if is_old is not False:
-            yield site.diagnostic(remedy, certain=bool(is_old))
+        if is_old:
+            yield site.diagnostic(remedy)
 
 
 CHANGES = (

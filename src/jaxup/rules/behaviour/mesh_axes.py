@@ -43,7 +43,7 @@ def _check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic
         predates(module, behaviour, target),
         module.tree.has_identifier("with_sharding_constraint"),
     )
-    if is_old is False and not constrains:
+    if not is_old and not constrains:
         return
     spelling = spell_at("jax.sharding.AxisType.Auto", module, use.node, target)
     remedy: Remedy | None = None
@@ -55,8 +55,7 @@ def _check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic
         # With no older release in the target, this changes what the code does today.
         assumes = "" if site.needs_floor() else "the code was written for `Auto` axes"
         remedy = editor.plan(behaviour.advice, assumes, spelling.additions)
-    diagnostic = site.diagnostic(remedy, certain=bool(is_old or constrains))
-    yield diagnostic._replace(topic=behaviour.name) if diagnostic.severity == "note" else diagnostic
+    yield site.diagnostic(remedy)
 
 
 def _number_of_axes(module: SemanticModel, given: list[Node]) -> str | None:

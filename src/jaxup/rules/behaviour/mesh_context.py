@@ -9,7 +9,6 @@ from jaxup.catalog.reach import Reach
 from jaxup.rules.behaviour.change import Behaviour
 from jaxup.rules.behaviour.site import Site
 from jaxup.rules.rule import Diagnostic
-from jaxup.semantic.dataflow import interface_name
 from jaxup.semantic.inference import infer
 from jaxup.semantic.model import SemanticModel
 from jaxup.source.syntax import (
@@ -25,12 +24,9 @@ def _scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterato
             value = unwrapped(field(item, "value"))
             mesh = children(value)[0] if value.type == "as_pattern" else value
             found = infer(module, mesh)
-            is_certain = bool(found and found.certain and found.cls == classes.MESH)
-            is_likely = found.cls == classes.MESH if found else interface_name(module, mesh).endswith("mesh")
-            if is_likely and (site := Site(module, mesh, behaviour, target)):
-                if not is_certain:
-                    yield site.diagnostic(certain=False)._replace(topic=behaviour.name)
-                elif mesh != value or module.tree.has_identifier("thread_resources"):
+            is_mesh = found and found.certain and found.cls == classes.MESH
+            if is_mesh and (site := Site(module, mesh, behaviour, target)):
+                if mesh != value or module.tree.has_identifier("thread_resources"):
                     yield site.diagnostic()
                 else:
                     assumes = "this runs outside `jit`, and nothing in the block reads `thread_resources`"

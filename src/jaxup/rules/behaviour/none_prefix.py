@@ -25,12 +25,10 @@ from jaxup.source.syntax import (
     arguments,
     callee_text,
     children,
-    descendants,
     field,
     is_assigned_to,
     member_of,
     text,
-    tokens_of,
 )
 
 _CONTAINERS = ("dictionary", "list", "tuple")
@@ -80,7 +78,10 @@ def _check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic
         return
     function, *trees = (each.value for each in call.arguments)
     first, *others = (_unchanged(module, tree) for tree in trees)
-    certain = any(_clashes(module, first, other) for other in others)
+    if not any(_clashes(module, first, other) for other in others):
+        return
+    if not (site := Site(module, use.node, behaviour, target)):
+        return
     names = (
         children(field(function, "parameters"))
         if function.type == "lambda" and function.named_child_count > 1
@@ -88,20 +89,15 @@ def _check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic
     )
     leaf = names[use.name.symbol.endswith("with_path")] if len(names) > 1 else None
     leaf = leaf if leaf and leaf.type == "identifier" else None
-    # A function that tests for `None` was written in the belief that it gets one.
-    tests = map(tokens_of, descendants(function, "comparison_operator")) if leaf else ()
-    expects_none = leaf and any(test[:2] == [text(leaf), "is"] and test[-1] == "None" for test in tests)
-    if not (certain or expects_none) or not (site := Site(module, use.node, behaviour, target)):
-        return
     remedy = None
-    if certain and leaf:
+    if leaf:
         editor, body = ArgumentEditor(module, call), field(function, "body")
         editor.add("is_leaf", "lambda x: x is None")
         remedy = editor.plan(behaviour.advice)
         if not isinstance(remedy, Declined):
             guard = around(body, f"None if {text(leaf)} is None else ", "")
             remedy = remedy._replace(edits=(*guard, *remedy.edits))
-    yield site.diagnostic(remedy, certain=certain, symbol=use.name.symbol)
+    yield site.diagnostic(remedy, symbol=use.name.symbol)
 
 
 CHANGES = (

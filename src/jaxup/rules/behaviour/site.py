@@ -6,11 +6,11 @@ from tree_sitter import Node
 
 from jaxup import catalog
 from jaxup.catalog.reach import Reach, releases_in
-from jaxup.catalog.versions import version_key
 from jaxup.findings import Severity
 from jaxup.fixes.expressions import ATOM, is_printed, precedence, quoting_obstacle
 from jaxup.fixes.placing import spell_at
 from jaxup.fixes.plan import COMMENT_LOST, Addition, Declined, Plan, Remedy, needs_floor, not_fixed
+from jaxup.rules.age import predates_release
 from jaxup.rules.behaviour.change import Behaviour
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.exception_handlers import catches
@@ -26,12 +26,7 @@ _ERRORS = ("TypeError", "ValueError", "KeyError", "AttributeError")
 
 def predates(module: SemanticModel, behaviour: Behaviour, target: Reach) -> bool | None:
     """Whether the code runs, or ran, on a release before the change. None if nothing tells."""
-    library = catalog.library(behaviour.library)
-    if releases_in(target, library) & library.before(behaviour.first):
-        return True
-    project = module.workspace.project_of(module.path)
-    oldest = project.oldest_version(library.name) if project else None
-    return None if oldest is None else version_key(oldest) < version_key(behaviour.first)
+    return predates_release(module, catalog.library(behaviour.library), behaviour.first, target)
 
 
 class Site:
