@@ -84,6 +84,6 @@ def test_a_failure_names_its_cause_and_leaves_nothing(cache, version, options, c
 @pytest.mark.parametrize("dated", [True, False])
 def test_flax_gets_a_jax_of_its_time_even_from_an_index_without_dates(dated, monkeypatch):
     if not dated:
-        monkeypatch.setattr(resolution, "_uploaded", lambda library, version: None)
+        monkeypatch.setattr(resolution, "published_by", lambda library, version: None)
     chosen = resolution.pins("flax", "0.8.1")
     assert {"jax==0.4.24", "jaxlib==0.4.24", "numpy==1.26.4"} <= set(chosen.resolved)

@@ -13,17 +13,18 @@ from jaxup.runs import copy_store, environments
 from jaxup.runs.cache import cache_folder
 from jaxup.runs.dependencies import ExtraDependencies
 from jaxup.verify import report
-from jaxup.verify.session import VerifyOptions, verify
+from jaxup.verify.options import VerifyOptions
+from jaxup.verify.session import verify
 from jaxup.wording import plural
 
 
-def _seconds(text: str) -> float:
+def _positive(text: str) -> float:
     try:
-        if float(text) > 0:
+        if 0 < float(text) < float("inf"):
             return float(text)
     except ValueError:
         pass
-    raise argparse.ArgumentTypeError(f"{text!r} is not a positive number of seconds")
+    raise argparse.ArgumentTypeError(f"{text!r} is not a positive number")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,13 +41,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     runs.add_argument("--base", metavar="REF", help="also run this git ref, and report only regressions")
     repeated(runs, "--downstream", "DIR", "also run this project's tests, against your code")
     runs.add_argument("--downstream-command", metavar="COMMAND", help="run this there instead of COMMAND")
-    runs.add_argument("--bisect", action="store_true", help="find the first release that fails, and why")
-    runs.add_argument("--timeout", type=_seconds, metavar="SECONDS", help="stop each run after this long")
+    runs.add_argument("--from-python", metavar="EXE", help="an environment of yours, as the old side")
+    runs.add_argument("--to-python", metavar="EXE", help="an environment of yours, as the new side")
+    runs.add_argument("--timeout", type=_positive, metavar="SECONDS", help="stop each run after this long")
+
+    causes = parser.add_argument_group("what to find out")
+    causes.add_argument(
+        "--compare-results", action="store_true", help="report the calls whose results differ"
+    )
+    causes.add_argument(
+        "--rtol", type=_positive, help="the relative difference that counts as rounding (default: by dtype)"
+    )
+    causes.add_argument(
+        "--bisect", action="store_true", help="find the package and release behind each cause"
+    )
 
     installs = parser.add_argument_group("what to install")
+    installs.add_argument(
+        "--python", metavar="VERSION", help="such as 3.12 (default: that of each release's time)"
+    )
     repeated(installs, "--extra", "NAME", "an extra of the project")
     repeated(installs, "--group", "NAME", "a dependency group")
-    repeated(installs, "--with", "REQUIREMENT", "a package, in place of the project's requirement on it")
+    repeated(installs, "--with", "REQUIREMENT", "a package, in place of any requirement on it")
+    repeated(installs, "--without", "PACKAGE", "leave this out, whatever requires it")
     repeated(installs, "--with-requirements", "FILE", "a requirements file")
     installs.add_argument(
         "--no-test-dependencies",
@@ -77,12 +94,15 @@ def _request(arguments: argparse.Namespace) -> VerifyOptions:
         downstream_command = shlex.split(arguments.downstream_command or "")
     except ValueError as error:
         raise JaxupError(f"--downstream-command: {error}") from None
+    if arguments.rtol and not arguments.compare_results:
+        raise JaxupError("--rtol needs --compare-results")
     additions = ExtraDependencies(
         arguments.extra,
         arguments.group,
         getattr(arguments, "with"),
         arguments.with_requirements,
         not arguments.no_test_dependencies,
+        arguments.without,
     )
     return VerifyOptions(
         arguments.words,
@@ -94,6 +114,11 @@ def _request(arguments: argparse.Namespace) -> VerifyOptions:
         arguments.bisect,
         additions,
         arguments.timeout,
+        arguments.compare_results,
+        arguments.rtol,
+        arguments.python,
+        arguments.from_python,
+        arguments.to_python,
     )
 
 

@@ -6,7 +6,7 @@ import re
 
 from jaxup import catalog
 from jaxup.catalog import release_sets
-from jaxup.explain.causes import Cause, cause_with_releases
+from jaxup.explain.causes import Diagnosis, cause_with_releases
 from jaxup.explain.dotted_names import names_in
 from jaxup.explain.environment_errors import releases_for_python
 from jaxup.explain.log_entry import LogEntry
@@ -33,7 +33,7 @@ _TRACE_LEVELS = Behaviour(
 )
 
 
-def changed_behaviour(logged: LogEntry) -> Cause | None:
+def changed_behaviour(logged: LogEntry) -> Diagnosis | None:
     """Recognise the error that a known change of behaviour raises."""
     if logged.is_warning:
         return None
@@ -53,7 +53,7 @@ def changed_behaviour(logged: LogEntry) -> Cause | None:
     return None
 
 
-def dated_by_library(logged: LogEntry) -> Cause | None:
+def dated_by_library(logged: LogEntry) -> Diagnosis | None:
     """The last resort: a message that says for itself that a release changed something."""
     message = logged.message
     if logged.is_warning:
@@ -67,19 +67,19 @@ def dated_by_library(logged: LogEntry) -> Cause | None:
     return cause_with_releases("behaviour", library, symbol, summary, "", library.all & ~fails, fails)
 
 
-def _announcement(message: str) -> Cause | None:
+def _announcement(message: str) -> Diagnosis | None:
     """Other packages' warnings mention JAX too, but not as the thing that is deprecated."""
     for behaviour in BEHAVIOURS:
         if behaviour.warning and behaviour.warning in message:
             summary = f"from {behaviour.library} {behaviour.warns}, {behaviour.summary}"
-            return Cause("deprecated", behaviour.library, behaviour.symbol, summary, behaviour.advice)
+            return Diagnosis("deprecated", behaviour.library, behaviour.symbol, summary, behaviour.advice)
     subject, is_deprecation, _ = message.partition("deprecated")
     name = next(names_in(subject), None) if is_deprecation else None
     dated = _ANNOUNCED.search(message)
     library = name.library.name if name else dated["library"].lower() if dated else None
     if library is None:
         return None
-    return Cause("deprecated", library, name.symbol if name else library, f'{library} says: "{message}"')
+    return Diagnosis("deprecated", library, name.symbol if name else library, f'{library} says: "{message}"')
 
 
 def _fits(behaviour: Behaviour, logged: LogEntry) -> bool:

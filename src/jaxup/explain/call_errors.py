@@ -15,7 +15,7 @@ from jaxup.catalog.lookup import Name, is_private, union
 from jaxup.catalog.members import history
 from jaxup.catalog.parameters import Parameters, parameters
 from jaxup.catalog.signatures import signatures
-from jaxup.explain.causes import Cause, cause_with_releases
+from jaxup.explain.causes import Diagnosis, cause_with_releases
 from jaxup.explain.dotted_names import expand_alias, is_leaked, names_in, resolve, with_short_name
 from jaxup.explain.environment_errors import releases_for_python
 from jaxup.explain.events import written_changes
@@ -40,7 +40,7 @@ class Callee(NamedTuple):
     advice: str = ""
 
 
-class Fault(NamedTuple):
+class CallFault(NamedTuple):
     told: str
     """What the function does where the call fails."""
     shows: Callable[[Parameters], bool]
@@ -50,7 +50,7 @@ class Fault(NamedTuple):
     is_unknown_keyword: bool = False
 
 
-def rejected_call(logged: LogEntry) -> Cause | None:
+def rejected_call(logged: LogEntry) -> Diagnosis | None:
     """Recognise a TypeError about arguments that another release accepts."""
     if found := _TRACED_KEYWORD.search(logged.message):
         function, fault = found[1], _fault(f"got an unexpected keyword argument '{found[2]}'", False)
@@ -71,11 +71,11 @@ def rejected_call(logged: LogEntry) -> Cause | None:
     return min(causes, key=_unlikeliness, default=None)
 
 
-def _unlikeliness(cause: Cause) -> tuple[bool, ...]:
+def _unlikeliness(cause: Diagnosis) -> tuple[bool, ...]:
     return bool(cause.assumes), cause.library != "jax", not cause.requirement
 
 
-def hinted_call(logged: LogEntry) -> Cause | None:
+def hinted_call(logged: LogEntry) -> Diagnosis | None:
     """The library's own words on a keyword that it still takes, only to warn or to raise."""
     message = logged.message
     if not ABOUT_RELEASES.search(message):
@@ -98,7 +98,7 @@ def _is_about(change: CallChange, message: str) -> bool:
     return bool(re.search(function, message) and re.search(keyword, message))
 
 
-def _keyword_cause(callee: Callee, change: Keyword, warns: bool) -> Cause | None:
+def _keyword_cause(callee: Callee, change: Keyword, warns: bool) -> Diagnosis | None:
     fault = _unexpected(change.old)
     cause = _cause(callee, fault, callee.library.all)
     if not warns:
@@ -111,19 +111,19 @@ def _keyword_cause(callee: Callee, change: Keyword, warns: bool) -> Cause | None
     )
     summary = f"passing `{change.old}` to `{callee.symbol}` is deprecated{since}"
     if cause is None:
-        return Cause("deprecated", library.name, callee.symbol, summary, fix_for_call(change))
+        return Diagnosis("deprecated", library.name, callee.symbol, summary, fix_for_call(change))
     end = f", and fails from {library.name} {cause.fails_from}" if cause.fails_from else ""
     return cause._replace(kind="deprecated", summary=summary + end)
 
 
-def _unexpected(keyword: str) -> Fault:
+def _unexpected(keyword: str) -> CallFault:
     def shows(taken: Parameters) -> bool:
         return keyword not in taken.keywords and not taken.double_star
 
-    return Fault(f"takes no keyword `{keyword}`", shows, keyword, is_unknown_keyword=True)
+    return CallFault(f"takes no keyword `{keyword}`", shows, keyword, is_unknown_keyword=True)
 
 
-def _fault(text: str, has_self: bool) -> Fault | None:
+def _fault(text: str, has_self: bool) -> CallFault | None:
     if found := re.match(r"got an unexpected keyword argument ['\"](\w+)['\"]", text):
         return _unexpected(found[1])
     if found := re.match(r"got some positional-only arguments passed as keyword arguments: '(\w+)", text):
@@ -132,16 +132,16 @@ def _fault(text: str, has_self: bool) -> Fault | None:
     if found := re.match(r"takes .* but (\d{1,4}) ", text):
         given = int(found[1]) - has_self
         told = f"takes fewer than {given} positional arguments"
-        return Fault(told, lambda taken: not taken.star and len(taken.positional) < given)
+        return CallFault(told, lambda taken: not taken.star and len(taken.positional) < given)
     if names := text.startswith("missing ") and re.findall(r"'(\w+)'", text):
         name = names[-1]
-        return Fault(
+        return CallFault(
             f"requires `{name}`", lambda taken: name in taken.names and name not in taken.defaults, name
         )
     return None
 
 
-def _cause(callee: Callee, fault: Fault, possible: Releases) -> Cause | None:
+def _cause(callee: Callee, fault: CallFault, possible: Releases) -> Diagnosis | None:
     library = callee.library
     known = union(on for _, on in callee.versions)
     fails = union(on for taken, on in callee.versions if fault.shows(taken))

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from jaxup.catalog import Library
 
 
-class Cause(NamedTuple):
+class Diagnosis(NamedTuple):
     """Sentences have no full stop, and code stands in backticks."""
 
     kind: str
@@ -37,9 +37,9 @@ class Cause(NamedTuple):
 
 def cause_with_releases(
     kind: str, library: Library, symbol: str, summary: str, fix: str, works: Releases, fails: Releases
-) -> Cause:
+) -> Diagnosis:
     """The cause of an error that shows on `fails`. Of several breaks, the latest is the one to give."""
-    cause = Cause(kind, library.name, symbol, summary, fix)
+    cause = Diagnosis(kind, library.name, symbol, summary, fix)
     if not works or not fails:
         return cause
     before = works & (release_sets.newest(fails) - 1)

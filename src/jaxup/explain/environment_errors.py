@@ -14,7 +14,7 @@ from jaxup.catalog import release_sets
 from jaxup.catalog.facts import Releases
 from jaxup.catalog.lookup import Name
 from jaxup.catalog.profiles.jax import UNDECLARED_CAPS
-from jaxup.explain.causes import Cause
+from jaxup.explain.causes import Diagnosis
 from jaxup.explain.log_entry import LogEntry, library_of
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ _LAST_UNDER_CAP = {"numpy": ("1.26.4", "2.0.0"), "scipy": ("1.12.0", "1.13.0")}
 _TOGETHER = "install them in one command, so that they match: `pip install --upgrade {}`"
 
 
-def unfit_packages(logged: LogEntry) -> Cause | None:
+def unfit_packages(logged: LogEntry) -> Diagnosis | None:
     """Recognise a jaxlib, plugin, NumPy or SciPy that doesn't fit the installed JAX."""
     message = logged.message
     if found := _JAXLIB_TOO_NEW.search(message):
@@ -50,7 +50,7 @@ def unfit_packages(logged: LogEntry) -> Cause | None:
         return _with_jaxlib(f"jaxlib {found[1]} is too old for the installed jax", f"jaxlib>={found[2]}")
     if found := _PLUGIN.search(message):
         summary = f"`{found[1]}` {found[2]} doesn't fit jaxlib {found[3]}"
-        return Cause("environment", "jaxlib", found[1], summary, requirement=f"{found[1]}=={found[3]}")
+        return Diagnosis("environment", "jaxlib", found[1], summary, requirement=f"{found[1]}=={found[3]}")
     if _NUMPY_BINARY.search(message) or _NUMPY_2_DTYPE.search(message):
         return _built_for_another_numpy(logged)
     if (found := _MISSING.search(message)) and (symbol := _companion_name(found)):
@@ -58,7 +58,7 @@ def unfit_packages(logged: LogEntry) -> Cause | None:
     return None
 
 
-def mixed_installation(name: Name, logged: LogEntry) -> Cause | None:
+def mixed_installation(name: Name, logged: LogEntry) -> Diagnosis | None:
     """If a library's own code asks for one of its names, and that is missing."""
     raiser, library = logged.raiser, name.library
     symbol = ".".join((name.symbol, *name.rest))
@@ -79,7 +79,7 @@ def mixed_installation(name: Name, logged: LogEntry) -> Cause | None:
     there = f"`{symbol}`, which exists only {release_sets.describe(library, name.exists)}"
     summary = f"files of two releases of {raiser.package} are mixed: it uses its own {there}"
     fix = f"restart Python if it ran during the upgrade, or else reinstall {raiser.package}"
-    return Cause("environment", library.name, symbol, summary, fix)
+    return Diagnosis("environment", library.name, symbol, summary, fix)
 
 
 @cache
@@ -100,9 +100,9 @@ def _raised_in(logged: LogEntry) -> str | None:
     return next(map(library_of, frames), None)
 
 
-def _with_jaxlib(summary: str, requirement: str | None) -> Cause:
+def _with_jaxlib(summary: str, requirement: str | None) -> Diagnosis:
     fix = _TOGETHER.format("jax jaxlib")
-    return Cause("environment", "jaxlib", "jaxlib", summary, fix, requirement=requirement)
+    return Diagnosis("environment", "jaxlib", "jaxlib", summary, fix, requirement=requirement)
 
 
 def _jaxlib_for(version: str) -> str:
@@ -122,7 +122,7 @@ def _companion_name(found: re.Match[str]) -> str | None:
     return symbol if symbol.partition(".")[0] in _COMPANIONS else None
 
 
-def _lacking_in_companion(symbol: str, logged: LogEntry) -> Cause | None:
+def _lacking_in_companion(symbol: str, logged: LogEntry) -> Diagnosis | None:
     package, user = symbol.partition(".")[0], _raised_in(logged)
     if symbol in ("scipy.linalg.tril", "scipy.linalg.triu") and (user == "jax" or not logged.frames):
         cause = _past_cap("scipy", symbol, f"the installed jax uses `{symbol}`, which SciPy 1.13 removed")
@@ -134,10 +134,10 @@ def _lacking_in_companion(symbol: str, logged: LogEntry) -> Cause | None:
     fix = _TOGETHER.format(f"{user} {package}")
     if needed := _declared(library, library.releases[-1], package):
         fix += f" ({user} {library.releases[-1]} needs {needed})"
-    return Cause("environment", package, symbol, summary, fix)
+    return Diagnosis("environment", package, symbol, summary, fix)
 
 
-def _built_for_another_numpy(logged: LogEntry) -> Cause | None:
+def _built_for_another_numpy(logged: LogEntry) -> Diagnosis | None:
     is_from_jaxlib = "itemsize" in logged.message
     # NumPy 2 prints the traceback before the error, and may print other errors in between.
     is_under_jax = _raised_in(logged) == "jax" or (not logged.frames and logged.follows("/jax/"))
@@ -148,13 +148,13 @@ def _built_for_another_numpy(logged: LogEntry) -> Cause | None:
             "numpy", "numpy", "NumPy 2 is installed, and jaxlib or ml_dtypes was built for NumPy 1"
         )
     summary = "the installed jaxlib was built for another version of NumPy"
-    return Cause("environment", "numpy", "numpy", summary, _TOGETHER.format("jax jaxlib numpy"))
+    return Diagnosis("environment", "numpy", "numpy", summary, _TOGETHER.format("jax jaxlib numpy"))
 
 
-def _past_cap(package: str, symbol: str, summary: str) -> Cause:
+def _past_cap(package: str, symbol: str, summary: str) -> Diagnosis:
     first, cap = next(pair for pair in UNDECLARED_CAPS if pair[1].startswith(package))
     fix = f"upgrade jax and jaxlib to {first} or later"
-    return Cause("environment", package, symbol, summary, fix, *_LAST_UNDER_CAP[package], requirement=cap)
+    return Diagnosis("environment", package, symbol, summary, fix, *_LAST_UNDER_CAP[package], requirement=cap)
 
 
 def _declared(library: Library, release: str, package: str) -> str | None:

@@ -16,7 +16,7 @@ from jaxup.catalog.parameters import parameters
 from jaxup.catalog.release_sets import describe, newest, oldest
 from jaxup.catalog.signatures import signatures
 from jaxup.explain import events
-from jaxup.explain.causes import Cause
+from jaxup.explain.causes import Diagnosis
 from jaxup.explain.dotted_names import expand_alias, is_leaked, resolve, with_short_name
 from jaxup.explain.events import Event
 from jaxup.explain.member_errors import member_cause
@@ -42,7 +42,7 @@ class History(NamedTuple):
     hints: Mapping[str, Releases]
     """The library's own words."""
     fix: str
-    cause: Cause | None
+    cause: Diagnosis | None
     """What an error about it would be told, if some release lacks it or the newest warns."""
     notes: Sequence[str] = ()
 

@@ -14,7 +14,7 @@ from jaxup.explain import (
     name_errors,
     option_errors,
 )
-from jaxup.explain.causes import Cause
+from jaxup.explain.causes import Diagnosis
 from jaxup.explain.frames import Frame
 from jaxup.explain.lines import Surroundings
 from jaxup.explain.log_entry import LogEntry, entry_at, library_of
@@ -48,10 +48,10 @@ _LONGEST_LINK = 1 << 15
 _DIGITS = b"0123456789"
 
 
-class CauseCount:
+class DiagnosisCount:
     """One cause in a log."""
 
-    def __init__(self, cause: Cause, error: str) -> None:
+    def __init__(self, cause: Diagnosis, error: str) -> None:
         self.cause = cause
         self.error = error
         """As the log first gives it."""
@@ -59,19 +59,19 @@ class CauseCount:
         self.count = 0
 
 
-class Explanation(NamedTuple):
-    causes: list[CauseCount]
+class LogDiagnosis(NamedTuple):
+    causes: list[DiagnosisCount]
     """Errors before warnings, and otherwise in the order of the log."""
     unrecognised: dict[str, int]
     """The first few other errors."""
     more_unrecognised: int
 
 
-_Reading = CauseCount | str | None
+_Reading = DiagnosisCount | str | None
 """A cause, the text of an error that has none, or nothing to count."""
 
 
-def explain_log(log: BinaryIO) -> Explanation:
+def explain_log(log: BinaryIO) -> LogDiagnosis:
     """Read a log to its end, and find the cause of each error in it."""
     reader = _Reader()
     for hit in hits(log):
@@ -79,7 +79,7 @@ def explain_log(log: BinaryIO) -> Explanation:
     return reader.explanation()
 
 
-def cause_of(logged: LogEntry) -> Cause | None:
+def cause_of(logged: LogEntry) -> Diagnosis | None:
     """The cause that the first recogniser to know the error gives."""
     cause = next(filter(None, (recognise(logged) for recognise in _RECOGNISERS)), None)
     if cause and cause.last_working and any("pickle.load" in frame.source for frame in logged.frames[:2]):
@@ -89,7 +89,7 @@ def cause_of(logged: LogEntry) -> Cause | None:
 
 class _Reader:
     def __init__(self) -> None:
-        self._tallies: dict[Cause, CauseCount] = {}
+        self._tallies: dict[Diagnosis, DiagnosisCount] = {}
         self._unrecognised: Counter[str] = Counter()
         self._more = self._fruitless = 0
         self._follows_a_cause = False
@@ -114,10 +114,10 @@ class _Reader:
             fingerprint = hash(window[max(start - _FINGERPRINT, 0) : start].translate(None, _DIGITS))
             if fingerprint not in readings:
                 readings[fingerprint] = self._read(hit)
-                self._fruitless += not isinstance(readings[fingerprint], CauseCount)
+                self._fruitless += not isinstance(readings[fingerprint], DiagnosisCount)
             outcome = readings[fingerprint]
-        self._follows_a_cause = isinstance(outcome, CauseCount)
-        if isinstance(outcome, CauseCount):
+        self._follows_a_cause = isinstance(outcome, DiagnosisCount)
+        if isinstance(outcome, DiagnosisCount):
             outcome.count += 1
         elif outcome and (outcome in self._unrecognised or len(self._unrecognised) < MOST_UNRECOGNISED):
             self._unrecognised[outcome] += 1
@@ -134,7 +134,7 @@ class _Reader:
         if cause is None or (cause not in self._tallies and len(self._tallies) == MOST_CAUSES):
             is_listed = logged.kind and not logged.is_warning and not self._is_in_a_chain(hit)
             return self._known_as(logged.text) if is_listed else None
-        tally = self._tallies.setdefault(cause, CauseCount(cause, logged.text))
+        tally = self._tallies.setdefault(cause, DiagnosisCount(cause, logged.text))
         place = _culprit(logged, cause)
         if place and len(tally.places) < MOST_PLACES and place.place not in (p.place for p in tally.places):
             tally.places.append(place)
@@ -161,9 +161,9 @@ class _Reader:
         shape = _without_digits(text)
         return next((known for known in self._unrecognised if _without_digits(known) == shape), text)
 
-    def explanation(self) -> Explanation:
+    def explanation(self) -> LogDiagnosis:
         tallies = sorted(self._tallies.values(), key=lambda tally: tally.cause.kind == "deprecated")
-        return Explanation(tallies, dict(self._unrecognised), self._more)
+        return LogDiagnosis(tallies, dict(self._unrecognised), self._more)
 
 
 def _is_promising(hit: Hit) -> bool:
@@ -176,7 +176,7 @@ def _without_digits(text: str) -> bytes:
     return text.encode(errors="replace").translate(None, _DIGITS)
 
 
-def _culprit(logged: LogEntry, cause: Cause) -> Frame | None:
+def _culprit(logged: LogEntry, cause: Diagnosis) -> Frame | None:
     if cause.kind == "environment":
         return logged.raiser
     caller = logged.caller(cause.library)

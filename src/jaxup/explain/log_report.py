@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from jaxup import catalog
-from jaxup.explain.causes import Cause, join_clauses
+from jaxup.explain.causes import Diagnosis, join_clauses
 from jaxup.explain.frames import Frame
-from jaxup.explain.log import CauseCount, Explanation
+from jaxup.explain.log import DiagnosisCount, LogDiagnosis
 from jaxup.report.document import (
     Document,
     Facts,
@@ -25,7 +25,7 @@ _PLACES_SHOWN = 3
 _LONGEST_QUOTE = 300
 
 
-def log_document(found: Explanation) -> Document:
+def log_document(found: LogDiagnosis) -> Document:
     sections = [_section(tally) for tally in found.causes]
     others: list[tuple[str, Text]] = [
         (f"{count:,}x", _quoted(text)) for text, count in found.unrecognised.items()
@@ -40,7 +40,7 @@ def log_document(found: Explanation) -> Document:
     return Document("jaxup explain", sections, steps=list(_steps(found)))
 
 
-def log_json(found: Explanation) -> dict[str, object]:
+def log_json(found: LogDiagnosis) -> dict[str, object]:
     return {
         "causes": [
             {**cause_json(tally.cause, tally.places), "error": tally.error, "count": tally.count or 1}
@@ -51,7 +51,7 @@ def log_json(found: Explanation) -> dict[str, object]:
     }
 
 
-def cause_json(cause: Cause, places: Sequence[Frame] = ()) -> dict[str, object]:
+def cause_json(cause: Diagnosis, places: Sequence[Frame] = ()) -> dict[str, object]:
     return {
         "library": cause.library,
         "symbol": cause.symbol,
@@ -70,7 +70,7 @@ def cause_json(cause: Cause, places: Sequence[Frame] = ()) -> dict[str, object]:
     }
 
 
-def _section(tally: CauseCount) -> Section:
+def _section(tally: DiagnosisCount) -> Section:
     cause = tally.cause
     times = f" ({plural(tally.count, 'time')})" if tally.count > 1 else ""
     facts: list[tuple[str, Text]] = [("Log", _quoted(tally.error))]
@@ -90,7 +90,7 @@ def _section(tally: CauseCount) -> Section:
     return Section(labelled(severity, title + times, severity), [Facts(facts)], is_minor=True)
 
 
-def _remedies(cause: Cause, places: Sequence[Frame]) -> list[tuple[str, str]]:
+def _remedies(cause: Diagnosis, places: Sequence[Frame]) -> list[tuple[str, str]]:
     dependencies = _dependencies(cause, places)
     facts = []
     if dependencies and not cause.needs_upgrade:
@@ -107,7 +107,7 @@ def _remedies(cause: Cause, places: Sequence[Frame]) -> list[tuple[str, str]]:
     return facts
 
 
-def _dependencies(cause: Cause, places: Sequence[Frame]) -> list[str]:
+def _dependencies(cause: Diagnosis, places: Sequence[Frame]) -> list[str]:
     packages = (place.package for place in places if cause.kind != "environment")
     return list(dict.fromkeys(filter(None, packages)))
 
@@ -122,7 +122,7 @@ def _whose(place: Frame) -> str:
     )
 
 
-def _steps(found: Explanation) -> Iterator[Step]:
+def _steps(found: LogDiagnosis) -> Iterator[Step]:
     places = [place for tally in found.causes if tally.cause.kind != "environment" for place in tally.places]
     if any(place.package is None for place in places):
         yield Step("jaxup check", "find the other uses in your code")

@@ -9,7 +9,7 @@ from jaxup import catalog
 from jaxup.catalog import release_sets
 from jaxup.catalog.classes import ARRAY, CONFIG, DEVICE, VARIABLE
 from jaxup.catalog.members import history
-from jaxup.explain.causes import Cause, absence, cause_with_releases
+from jaxup.explain.causes import Diagnosis, absence, cause_with_releases
 from jaxup.explain.log_entry import LogEntry
 from jaxup.explain.option_errors import option_cause
 from jaxup.explain.replacements import fix_for_member
@@ -24,7 +24,7 @@ _ARRAYS = re.compile(r"ArrayImpl|\w*DeviceArray|\w+Tracer|PRNGKeyArray\w*")
 _AT_RUN_TIME = {"Config": CONFIG, "PjitFunction": "jax.stages.Wrapped", "CpuDevice": DEVICE}
 
 
-def missing_member(logged: LogEntry) -> Cause | None:
+def missing_member(logged: LogEntry) -> Diagnosis | None:
     """Recognise an error about a method or attribute that a class lacks."""
     source = logged.raiser.source if logged.raiser else ""
     if _NOT_CALLABLE.search(logged.message) and (not source or ".device()" in source):
@@ -46,7 +46,7 @@ def missing_member(logged: LogEntry) -> Cause | None:
     return None
 
 
-def member_cause(cls: str, name: str, *, called: bool = True, warns: bool = False) -> Cause | None:
+def member_cause(cls: str, name: str, *, called: bool = True, warns: bool = False) -> Diagnosis | None:
     """The cause for a member that is missing in some release or, with `warns`, deprecated."""
     member = history(cls, name, called)
     if member is None or not (member.warns if warns else member.gone | member.too_new):

@@ -10,7 +10,7 @@ from jaxup import catalog
 from jaxup.catalog import release_sets, verdicts
 from jaxup.catalog.facts import Releases
 from jaxup.catalog.lookup import Name, lookup, union
-from jaxup.explain.causes import Cause, cause_with_releases
+from jaxup.explain.causes import Diagnosis, cause_with_releases
 from jaxup.explain.dotted_names import DOTTED, names_in, resolve, unlikeliness
 from jaxup.explain.environment_errors import mixed_installation, releases_for_python
 from jaxup.explain.log_entry import LogEntry
@@ -31,7 +31,7 @@ _STARRED = "jax.numpy"
 _LIKELIER_HOMES = ("itertools", "math", "functools", "typing", "operator")
 
 
-def missing_name(logged: LogEntry) -> Cause | None:
+def missing_name(logged: LogEntry) -> Diagnosis | None:
     """Recognise an AttributeError or ImportError about a name of a library."""
     if found := _ATTRIBUTE.search(logged.message):
         name = lookup(found[1], None, (found[2],))
@@ -61,7 +61,7 @@ def missing_name(logged: LogEntry) -> Cause | None:
     )
 
 
-def name_cause(name: Name, fails: Releases) -> Cause:
+def name_cause(name: Name, fails: Releases) -> Diagnosis:
     """The cause for a name that exists in some releases, and is missing on `fails`."""
     library, works = name.library, name.works
     failing = fails & release_sets.starting_at(works)
@@ -83,7 +83,7 @@ def name_cause(name: Name, fails: Releases) -> Cause:
     )
 
 
-def deprecation_cause(name: Name) -> Cause:
+def deprecation_cause(name: Name) -> Diagnosis:
     """The cause for a name that warns on some release."""
     warns = _warning_releases(name)
     summary = verdicts.deprecated(name, release_sets.overlapping(warns, release_sets.newest(warns)))
@@ -98,7 +98,7 @@ def _warning_releases(name: Name) -> Releases:
     return name.warns | union(entry.import_warns for _, entry, _ in name.steps[-1].entries)
 
 
-def hinted_name(logged: LogEntry) -> Cause | None:
+def hinted_name(logged: LogEntry) -> Diagnosis | None:
     """An error or a warning in the library's own words."""
     if not ABOUT_RELEASES.search(logged.message):
         return None
@@ -114,7 +114,7 @@ def hinted_name(logged: LogEntry) -> Cause | None:
     return None
 
 
-def undefined_name(logged: LogEntry) -> Cause | None:
+def undefined_name(logged: LogEntry) -> Diagnosis | None:
     """A name that `from jax.numpy import *` no longer binds."""
     found = _UNDEFINED.match(logged.message)
     name = found and lookup(_STARRED, found[1], (), True)
@@ -206,7 +206,7 @@ def _last_release(name: Name) -> Releases:
     return release_sets.newest(name.exists)
 
 
-def _not_imported(name: Name, unloaded: Releases) -> Cause | None:
+def _not_imported(name: Name, unloaded: Releases) -> Diagnosis | None:
     library, last = name.library, name.steps[-1]
     loaded = name.exists & ~unloaded
     if not loaded and not last.missing:
@@ -215,7 +215,7 @@ def _not_imported(name: Name, unloaded: Releases) -> Cause | None:
     if not loaded:
         absence = release_sets.absence(library, new=name.exists)
         summary = f"`{name.symbol}` needs an import of its own, and {absence}"
-        return Cause("not-imported", library.name, name.symbol, summary, fix)
+        return Diagnosis("not-imported", library.name, name.symbol, summary, fix)
     summary = f"`{name.symbol}` needs an import of its own {release_sets.describe(library, unloaded)}"
     return cause_with_releases(
         "not-imported", library, name.symbol, summary, fix, loaded, unloaded | name.missing

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from jaxup import catalog
 from jaxup.catalog import option_values, release_sets
 from jaxup.catalog.changes.options import Renamed, Respelled, Settled
-from jaxup.explain.causes import Cause, absence, cause_with_releases
+from jaxup.explain.causes import Diagnosis, absence, cause_with_releases
 from jaxup.explain.log_entry import LogEntry
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ def owner_of(option: str) -> Library | None:
     return next((library for library in catalog.libraries() if library.option(option)), None)
 
 
-def rejected_option(logged: LogEntry) -> Cause | None:
+def rejected_option(logged: LogEntry) -> Diagnosis | None:
     """Recognise an unknown or deprecated option, or a value that is now rejected."""
     if found := _UNKNOWN.search(logged.message):
         return option_cause(found[1])
@@ -35,7 +35,7 @@ def rejected_option(logged: LogEntry) -> Cause | None:
     return _rejected_value(library, found[1], found[2]) if found and library else None
 
 
-def option_cause(option: str) -> Cause | None:
+def option_cause(option: str) -> Diagnosis | None:
     """The cause for an option that some release lacks."""
     library = owner_of(option)
     if library is None or not (lacking := option_values.lacking(library, option)):
@@ -59,7 +59,7 @@ def fix_for_option(option: str) -> str:
     return f"delete the setting: {settled.advice or f'it now always acts as `{settled.value}`'}"
 
 
-def _deprecation(message: str) -> Cause | None:
+def _deprecation(message: str) -> Diagnosis | None:
     for library in catalog.libraries():
         for option, facts in library.options().items():
             if message in facts.messages and facts.warns:
@@ -72,7 +72,7 @@ def _deprecation(message: str) -> Cause | None:
     return None
 
 
-def _rejected_value(library: Library, option: str, value: str) -> Cause | None:
+def _rejected_value(library: Library, option: str, value: str) -> Diagnosis | None:
     rejecting = option_values.rejecting(library, option, value)
     respelled = option_values.written(Respelled, option)
     new = respelled and respelled.values.get(option_values.literal(value) or "")

@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
+from jaxup.project import specifiers
 from jaxup.project.declarations import (
     APPLICATION,
     OPTIONAL,
@@ -177,10 +179,29 @@ def keyed_requirements(
                 yield each._replace(
                     frozen=each.frozen if "version" in strings else "it names no version",
                     extras=tuple(extra.value for extra in extras),
-                    marker=strings.get("markers", ""),
+                    marker=_poetry_marker(strings),
                     url=source_url(strings, os.path.dirname(manifest.path)),
                     optional=fields.get("optional") is True,
                 )
+
+
+def _poetry_marker(fields: dict[str, str]) -> str:
+    """All of a Poetry dependency's conditions, as one marker."""
+    conditions = [fields.get("markers", "")]
+    if "platform" in fields:
+        conditions.append(f"sys_platform == '{fields['platform']}'")
+    with suppress(ValueError):
+        choices = [
+            specifiers.parse(choice, "poetry") for choice in re.split(r"\|+", fields.get("python", ""))
+        ]
+        conditions.append(" or ".join(" and ".join(map(_python_marker, each)) for each in choices if each))
+    conditions = list(filter(None, conditions))
+    return " and ".join(f"({each})" if len(conditions) > 1 else each for each in conditions)
+
+
+def _python_marker(clause: specifiers.Clause) -> str:
+    name = "python_full_version" if clause.version.count(".") > 1 else "python_version"
+    return f"{name} {clause.operator} '{clause.version}'"
 
 
 def _key_before(text: str, name: str, offset: int) -> Span | None:

@@ -9,6 +9,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import tomli_w
+
 from jaxup.errors import JaxupError
 from jaxup.project.declarations import DeclaredRequirement, Group, normalized
 from jaxup.project.manifest import Manifest
@@ -20,6 +22,13 @@ from jaxup.runs.project_copy import ProjectCopy
 
 _OLD_SETUPTOOLS = "setuptools<70"
 """Later ones dropped what many a setup.py imports, such as pkg_resources."""
+
+
+_CHOOSING_PACKAGES = (
+    *("constraint-dependencies", "override-dependencies", "dev-dependencies", "default-groups", "conflicts"),
+    *("dependency-groups", "sources", "workspace", "package", "managed", "build-backend", "cache-keys"),
+    *("environments", "required-environments", "required-version", "exclude-newer", "resolution"),
+)
 
 
 class Metadata(NamedTuple):
@@ -51,6 +60,24 @@ class Build:
         setup_cfg = read_text(str(self.folder / "setup.cfg"))
         is_named = "project" in self.pyproject or "poetry" in tool or "[options]" in setup_cfg
         return (self.folder / "setup.py").exists() or is_named
+
+    @property
+    def uv_table(self) -> dict[str, Any]:
+        """Its settings for uv, or those of the workspace that holds it."""
+        for root in [self.root, *self.root.parents]:
+            if not root.is_relative_to(self.tree.top):
+                break
+            own, pyproject = (str(self.tree.place_of(root) / name) for name in ("uv.toml", "pyproject.toml"))
+            table = table_at(parse_toml(read_text(pyproject), pyproject), "tool", "uv")
+            if table := table | parse_toml(read_text(own), own):
+                return table
+        return {}
+
+    @property
+    def uv_settings(self) -> str:
+        """A pyproject.toml with those of them that say how to get packages, and not which."""
+        table = {key: value for key, value in self.uv_table.items() if key not in _CHOOSING_PACKAGES}
+        return tomli_w.dumps({"tool": {"uv": _with_absolute_paths(table, self.root)}}) if table else ""
 
     @cached_property
     def metadata(self) -> Metadata:
@@ -137,7 +164,7 @@ class Build:
             self.tree.restore()
             command = ["pip", "install", "--no-deps", "--no-sources", "--reinstall", "--python", python]
             try:
-                uv.run(*command, "--target", partial, *options, self.folder, in_project=True)
+                uv.run(*command, "--target", partial, *options, self.folder, settings=self.uv_settings)
             except uv.UvError as error:
                 failures.append(error)
                 continue
@@ -145,3 +172,12 @@ class Build:
                 self.tree.keep_new_files()
             return partial.rename(site)
         raise failures[0]
+
+
+def _with_absolute_paths(value: Any, root: Path, key: str = "") -> Any:
+    if isinstance(value, dict):
+        return {name: _with_absolute_paths(item, root, name) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_with_absolute_paths(item, root, key) for item in value]
+    is_location = isinstance(value, str) and (key.endswith("url") or key in ("find-links", "cache-dir"))
+    return str(root / value) if is_location and "://" not in value else value

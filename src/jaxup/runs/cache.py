@@ -8,18 +8,23 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+from filelock import BaseFileLock, FileLock
 
 from jaxup import folders
 from jaxup.errors import JaxupError
-from jaxup.runs.uv import INSTALL_HINT
-
-if TYPE_CHECKING:
-    from filelock import BaseFileLock
 
 
 def cache_folder() -> Path:
     return Path(folders.cache_folder())
+
+
+def private_folder(name: str) -> Path:
+    """A part of the cache that only the user can read, as it may hold their secrets."""
+    folder = cache_folder().resolve() / name
+    folder.mkdir(parents=True, exist_ok=True)
+    folder.chmod(0o700)
+    return folder
 
 
 def digest(text: str) -> str:
@@ -28,10 +33,6 @@ def digest(text: str) -> str:
 
 
 def lock_of(path: Path) -> BaseFileLock:
-    try:
-        from filelock import FileLock
-    except ImportError:
-        raise JaxupError(f"filelock is not installed: {INSTALL_HINT}") from None
     return FileLock(f"{path}.lock")
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from jaxup.runs.outcomes import WHOLE_COMMAND, CaseOutcome, CommandRun
+from jaxup.runs.outcomes import TIMED_OUT, WHOLE_COMMAND, CaseOutcome, CommandRun
 
 
 def regressions(before: CommandRun, after: CommandRun) -> dict[str, str]:
@@ -31,6 +31,24 @@ def regressions(before: CommandRun, after: CommandRun) -> dict[str, str]:
         if not (is_new and before.cut_short):
             found[test] = f"new, and fails: {new.message}" if is_new else new.message
     return found
+
+
+def newly_failing(before: CommandRun, after: CommandRun) -> list[str]:
+    """The tests that pass in `before` and fail in `after`. Being stopped is no failure if both were."""
+    if before.timed_out:
+        before, after = as_far_as_it_got(before), as_far_as_it_got(after)
+    found = [test for test in before.tests("passed") if has_failed(test, after)]
+    ran_cleanly = (before.executed or before.timed_out) and not before.tests("failed")
+    if WHOLE_COMMAND in after.tests("failed") and ran_cleanly and not found:
+        return [WHOLE_COMMAND]
+    return found
+
+
+def as_far_as_it_got(run: CommandRun) -> CommandRun:
+    """`run` without the failure of what was running when the time was up."""
+    return run._replace(
+        outcomes={test: each for test, each in run.outcomes.items() if each.message != TIMED_OUT}
+    )
 
 
 def undecided(before: CommandRun, after: CommandRun) -> list[str]:

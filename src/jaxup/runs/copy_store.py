@@ -8,20 +8,20 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack
+from datetime import datetime
 from pathlib import Path
 
 from jaxup.errors import JaxupError
 from jaxup.runs import git
-from jaxup.runs.cache import cache_folder, digest, lock_of
+from jaxup.runs.cache import digest, lock_of, private_folder
 from jaxup.runs.file_lists import FileLists
-from jaxup.runs.outcomes import Side
 from jaxup.runs.project_copy import ProjectCopy
 
 _KEEP_LOGS_SECONDS = 30 * 24 * 3600
 
 
 def folder(name: str) -> Path:
-    return cache_folder().resolve() / "verify-1" / name
+    return private_folder("verify-1") / name
 
 
 class CopyStore(ExitStack):
@@ -31,7 +31,7 @@ class CopyStore(ExitStack):
         super().__init__()
         self._sources: dict[Path, FileLists] = {}
         self._slots: dict[Path, Path] = {}
-        self._trees: dict[tuple[Path, Side], ProjectCopy] = {}
+        self._trees: dict[tuple[Path, str], ProjectCopy] = {}
         top = git.top_level(root)
         self._top = top or root
         self._base = git.commit(top, base) if top and base is not None else None
@@ -45,20 +45,30 @@ class CopyStore(ExitStack):
     def notes(self) -> list[str]:
         return [note for sources in self._sources.values() for note in sources.notes]
 
-    def tree(self, root: Path, side: Side) -> ProjectCopy:
-        """The copy that holds the user's folder `root`. Only the main project's repository has a base."""
+    @property
+    def date(self) -> datetime | None:
+        """Of the base, or else of the last commit."""
+        revision = self._base or git.commit(self._top, "HEAD")
+        return git.commit_date(self._top, revision) if revision else None
+
+    def tree(self, root: Path, name: str) -> ProjectCopy:
+        """The copy that holds the user's folder `root`.
+
+        `base` is the base commit; only the main project's repository has one. `working`, and any other
+        name, is a separate copy of the working tree.
+        """
         top = git.top_level(root)
         in_git, top = top is not None, top or root
         if top not in self._sources:
             self._sources[top] = FileLists(top, in_git)
             self._slots[top] = self._free_slot(top)
         sources, slot = self._sources[top], self._slots[top]
-        revision = self._base if side == "base" and top == self._top else None
-        side = "base" if revision else "working"
-        if (top, side) not in self._trees:
-            files = sources.at(revision, slot / "checkout") if revision else sources.working
-            self._trees[top, side] = ProjectCopy(slot / side, top, files, revision or sources.head)
-        return self._trees[top, side]
+        revision = self._base if name == "base" and top == self._top else None
+        name = "working" if name == "base" and not revision else name
+        if (top, name) not in self._trees:
+            files = sources.at(revision, slot / "checkouts") if revision else sources.working
+            self._trees[top, name] = ProjectCopy(slot / name, top, files, revision or sources.head)
+        return self._trees[top, name]
 
     def _free_slot(self, top: Path) -> Path:
         slots = (folder("projects") / f"{top.name}-{digest(str(top))}-{n}" for n in itertools.count())
@@ -98,6 +108,6 @@ def clear() -> bool:
     with ExitStack() as holder:
         if not all(_take(slot, holder) for slot in copies()):
             return False
-        for path in [*copies(), folder("logs"), folder("strategies")]:
+        for path in [*copies(), folder("logs"), private_folder("locks")]:
             shutil.rmtree(path, ignore_errors=True)
     return True

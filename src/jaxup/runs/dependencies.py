@@ -11,7 +11,6 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from packaging.requirements import InvalidRequirement, Requirement
-from packaging.specifiers import SpecifierSet
 
 from jaxup.catalog.profiles.jax import JAXLIB_AND_PLUGINS
 from jaxup.errors import JaxupError, near_miss
@@ -20,7 +19,7 @@ from jaxup.project.requirement_files import requirements_files
 from jaxup.runs import requirement_lines
 from jaxup.runs.builds import Build
 from jaxup.runs.copy_store import CopyStore
-from jaxup.runs.outcomes import Side
+from jaxup.runs.locks import EnvironmentSpec, left_out
 
 _TEST_NAMES = ("test", "tests", "testing")
 _SET_BY_THE_RELEASE = ("jax", "libtpu", *JAXLIB_AND_PLUGINS)
@@ -36,15 +35,21 @@ class ExtraDependencies(NamedTuple):
     requirements: Sequence[str] = ()
     files: Sequence[str] = ()
     test_dependencies: bool = True
+    without: Sequence[str] = ()
+    """Packages to leave out, whoever requires them."""
 
 
 class Dependencies:
-    """What to install for the tests of `tested`, which is the main project or one downstream of it."""
+    """What to install for the tests of `tested`, which is the main project or one downstream of it.
+
+    `side` names the copy, as for `CopyStore.tree`. Make a new one after editing the copy's requirements.
+    """
 
     def __init__(
-        self, store: CopyStore, side: Side, main: Path, tested: Path, additions: ExtraDependencies
+        self, store: CopyStore, side: str, main: Path, tested: Path, additions: ExtraDependencies
     ) -> None:
-        self._store, self._side = store, side
+        self._store, self.side = store, side
+        self._without = set(map(normalized, additions.without))
         self._projects: dict[Path, Build] = {}
         self._done: set[tuple[Path, str]] = set()
         self._lines: list[str] = []
@@ -64,9 +69,38 @@ class Dependencies:
         for path in additions.files:
             self._require(self.tested, requirement_lines.from_file(self.tested, Path(path).absolute()))
         asked = [requirement_lines.with_url(line, Path.cwd()) for line in additions.requirements]
-        replaced = set(map(requirement_lines.name_in, asked))
-        self._lines = [line for line in self._lines if requirement_lines.name_in(line) not in replaced]
+        self._asked = asked
+        self._lines = self._not_displaced(self._lines)
         self._require(self.tested, [*asked, "pytest"])
+
+    @property
+    def spec(self) -> EnvironmentSpec:
+        """All but JAX and jaxlib. Add those with `_replace`, or pass it to `lock_for_release`."""
+        settings = self.tested.uv_table
+        # Otherwise a dependency of a dependency would bring in the project's published copy.
+        absent = sorted({*self._without, *(project.metadata.name for project in self.projects)} - {""})
+        # What other packages require of one that is asked for by version gives way too.
+        asked = set(map(requirement_lines.name_in, self._asked))
+        displacing = [
+            line
+            for line in self.requirements
+            if requirement_lines.name_in(line) in asked and re.search("[<>=@]", line.partition(";")[0])
+        ]
+        return EnvironmentSpec(
+            self.requirements,
+            self.python,
+            constraints=self._not_displaced(settings.get("constraint-dependencies", ())),
+            overrides=[
+                *self._not_displaced(settings.get("override-dependencies", ())),
+                *displacing,
+                *map(left_out, absent),
+            ],
+            uv_settings=self.tested.uv_settings,
+        )
+
+    def _not_displaced(self, lines: Iterable[str]) -> list[str]:
+        displaced = {*_SET_BY_THE_RELEASE, *self._without, *map(requirement_lines.name_in, self._asked)}
+        return [line for line in lines if requirement_lines.name_in(line) not in displaced]
 
     @property
     def projects(self) -> list[Build]:
@@ -82,9 +116,9 @@ class Dependencies:
     def python(self) -> str:
         return ",".join(sorted({project.metadata.python for project in self.projects} - {""}))
 
-    def _project(self, root: Path, side: Side | None = None) -> Build:
+    def _project(self, root: Path, side: str | None = None) -> Build:
         if root not in self._projects:
-            self._projects[root] = Build(root, self._store.tree(root, side or self._side))
+            self._projects[root] = Build(root, self._store.tree(root, side or self.side))
         return self._projects[root]
 
     def _add(self, project: Build, extras: Iterable[str]) -> None:
@@ -105,12 +139,13 @@ class Dependencies:
             if name in _SET_BY_THE_RELEASE:
                 self.jax_pins += [requirement] if name == "jax" else []
                 continue
-            if name in sources and not requirement.url:
-                requirement.url, requirement.specifier = sources[name], SpecifierSet()
-            if local := self._local(name, requirement.url):
-                self._add(local, requirement.extras)
-            else:
-                self._lines.append(str(requirement))
+            if name in self._without:
+                continue
+            for each in requirement_lines.with_sources(requirement, sources.get(name, ())):
+                if local := self._local(name, each.url):
+                    self._add(local, each.extras)
+                else:
+                    self._lines.append(str(each))
 
     def _local(self, name: str, url: str | None) -> Build | None:
         for project in self.projects:

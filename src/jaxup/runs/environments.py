@@ -1,4 +1,8 @@
-"""Cached virtual environments, each holding one release with the Python and packages of its time."""
+"""Virtual environments, which are built once and kept in the cache.
+
+`build` installs a lock, `existing` stands for one of the user's, and `environment` holds one release with the
+Python and packages of its time.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +11,9 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,21 +21,33 @@ from packaging.version import InvalidVersion, Version
 
 from jaxup.catalog.profiles import profile_of
 from jaxup.errors import JaxupError
+from jaxup.project.environment import find_environment
 from jaxup.runs import uv
 from jaxup.runs.cache import cache_folder, digest, locked
+from jaxup.runs.locks import Lock
 from jaxup.runs.resolution import pins
 
 _FORMAT = 1
 _RECORD = "jaxup-environment.json"
+_BUILDS_AT_ONCE = 4
+_PYTHON_SCRIPT = re.compile(rb"#!(.*python|/bin/sh\n'''exec' .*python)")
 
 
-class ReleaseEnvironment(NamedTuple):
+class BuiltEnvironment(NamedTuple):
     path: Path
     library: str
     version: str
     python_version: str
     packages: dict[str, str]
     """The installed version of each distribution."""
+    lock: Lock | None = None
+    """What `build` made it from, or what `existing` found in it."""
+    stands_for: Path | None = None
+    """The user's interpreter, if it comes from `existing`."""
+
+    @property
+    def site_packages(self) -> Path:
+        return _site_packages(self.path)
 
     @property
     def python(self) -> Path:
@@ -51,8 +69,7 @@ def environment(
     requirements: Sequence[str] = (),
     overrides: Sequence[str] = (),
     force_release: bool = False,
-    key: str = "",
-) -> ReleaseEnvironment:
+) -> BuiltEnvironment:
     """Return the cached environment for these arguments, building it first if need be.
 
     jax: the JAX release to put under another library; by default, the one of its time.
@@ -61,7 +78,6 @@ def environment(
     requirements: lines of a requirements file, at any version that fits the release.
     overrides: requirements that replace what any package declares, such as `jax==0.5.0`.
     force_release: keep the release whatever `requirements` ask, and let them have a later NumPy.
-    key: anything else that the contents depend on, such as the hash of a `pyproject.toml`.
     """
     profile_of(library)
     try:
@@ -69,9 +85,91 @@ def environment(
     except InvalidVersion:
         raise JaxupError(f"{version!r} is not a version of {library}") from None
     request = json.dumps(
-        [_FORMAT, jax, python, contemporaries, requirements, overrides, key] + [True] * force_release
+        [_FORMAT, jax, python, contemporaries, requirements, overrides, ""] + [True] * force_release
     )
     path = _root() / f"{library}-{version}-{digest(request)}"
+
+    def install(built: Path) -> None:
+        chosen = pins(
+            library, version, jax=jax, python=python, contemporaries=contemporaries, overrides=overrides
+        )
+        command = _create(built, chosen.python)
+        uv.run(*command, "--no-deps", *chosen.resolved)
+        if requirements:
+            caps = uv.listed(built.parent / "caps.txt", () if force_release else chosen.caps)
+            forced = [*overrides, *chosen.exact] if force_release else overrides
+            limits = ["-c", caps, "--overrides", uv.listed(built.parent / "overrides.txt", forced)]
+            uv.run(*command, *limits, "-r", "-", stdin="\n".join([*chosen.exact, *requirements]))
+
+    return _built_once(path, library, version, install)
+
+
+def build(lock: Lock) -> BuiltEnvironment:
+    """The environment with exactly these contents. Raises `uv.UvError` if they can't be installed."""
+    version = lock.packages.get("jax", "@")
+    version = "0" if version.startswith("@") else version
+    request = json.dumps([_FORMAT, lock.python, lock.pins, lock.index_options, lock.uv_settings])
+
+    def install(built: Path) -> None:
+        lines = "\n".join([*lock.index_options, *lock.pins])
+        uv.run(*_create(built, lock.python), "--no-deps", "-r", "-", stdin=lines, settings=lock.uv_settings)
+
+    found = _built_once(_root() / f"jax-{version}-{digest(request)}", "jax", version, install)
+    return found._replace(lock=lock)
+
+
+def build_all(locks: Iterable[Lock]) -> list[BuiltEnvironment]:
+    """Build them side by side."""
+    with ThreadPoolExecutor(_BUILDS_AT_ONCE) as pool:
+        return list(pool.map(build, locks))
+
+
+def existing(python: str) -> BuiltEnvironment:
+    """Stands for the user's environment at this interpreter or folder, which is never written to.
+
+    It is an empty environment that sees the packages of the user's, and has copies of its scripts.
+    """
+    theirs = find_environment(python)
+    interpreter = (
+        _interpreter(Path(theirs.prefix)) if os.path.isdir(python) else shutil.which(python) or python
+    )
+    interpreter = Path(interpreter).absolute()
+    packages = {name: each.version for name, each in theirs.distributions().items()}
+    if "jax" not in packages:
+        raise JaxupError(f"{python}: JAX is not installed there")
+
+    def install(built: Path) -> None:
+        uv.run("venv", "--no-project", "--relocatable", "--python", interpreter, built)
+        # The name puts it after jaxup's own hook, so the project's copy comes first on the path.
+        (_site_packages(built) / "zz-existing.pth").write_text(
+            f"import site; [*map(site.addsitedir, {theirs.site_packages!a})]\n", encoding="ascii"
+        )
+        _copy_scripts(interpreter.parent, _interpreter(built).parent)
+
+    request = json.dumps([_FORMAT, str(interpreter), theirs.site_packages, packages])
+    found = _built_once(_root() / f"existing-{digest(request)}", "jax", packages["jax"], install)
+    minor = ".".join(found.python_version.split(".")[:2])
+    return found._replace(packages=packages, lock=Lock(minor, packages), stands_for=interpreter)
+
+
+def _copy_scripts(source: Path, target: Path) -> None:
+    """Copy the Python scripts among these programs, made to run on the `python` that the path gives."""
+    for script in source.iterdir():
+        with suppress(OSError), script.open("rb") as file:
+            if _PYTHON_SCRIPT.match(file.read(1024)) and not (target / script.name).exists():
+                (target / script.name).write_bytes(b"#!/usr/bin/env python\n" + script.read_bytes())
+                (target / script.name).chmod(0o755)
+
+
+def _create(path: Path, python: str) -> list[str]:
+    """Make an empty environment, and return the uv command that installs into it."""
+    interpreter = uv.installed_pythons().get(int(python.partition(".")[2]), python)
+    uv.run("venv", "--no-project", "--relocatable", "--python", interpreter, path)
+    return ["pip", "install", "--python", str(_interpreter(path))]
+
+
+def _built_once(path: Path, library: str, version: str, install: Callable[[Path], None]) -> BuiltEnvironment:
+    """`install` fills a scratch folder, which becomes `path` only when it is complete."""
     if found := _read(path):
         return found
     try:
@@ -80,21 +178,8 @@ def environment(
                 return found
             _remove(path)
             with tempfile.TemporaryDirectory(prefix=f"{path.name}.partial", dir=path.parent) as scratch:
-                work = Path(scratch)
-                override = ["--overrides", _listed(work / "overrides.txt", overrides)] if overrides else []
-                chosen = pins(
-                    library, version, jax=jax, python=python, contemporaries=contemporaries, options=override
-                )
-                built = work / "environment"
-                uv.run("venv", "--no-project", "--relocatable", "--python", chosen.python, built)
-                install = ["pip", "install", "--python", str(_interpreter(built))]
-                uv.run(*install, "--no-deps", *chosen.resolved)
-                if requirements:
-                    caps = _listed(work / "caps.txt", () if force_release else chosen.caps)
-                    wanted = "\n".join([*chosen.exact, *requirements])
-                    if force_release:
-                        override = ["--overrides", _listed(work / "forced.txt", [*overrides, *chosen.exact])]
-                    uv.run(*install, *override, "-c", caps, "-r", "-", stdin=wanted, in_project=True)
+                built = Path(scratch, "environment")
+                install(built)
                 record = _describe(built, library, version)
                 built.rename(path)
                 return record._replace(path=path)
@@ -104,7 +189,7 @@ def environment(
         raise JaxupError(f"cannot build an environment in {path.parent}: {error}") from None
 
 
-def cached() -> list[ReleaseEnvironment]:
+def cached() -> list[BuiltEnvironment]:
     """The finished environments in the cache."""
     found = filter(None, map(_read, _root().glob("*")))
     return sorted(found, key=lambda one: (one.library, Version(one.version), one.path))
@@ -128,10 +213,8 @@ def _interpreter(path: Path) -> Path:
     return path / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
 
-def _listed(path: Path, lines: Sequence[str]) -> str:
-    path.write_text("\n".join(lines), encoding="utf-8")
-    # uv splits these options at spaces.
-    return path.as_uri()
+def _site_packages(path: Path) -> Path:
+    return next(path.glob("[lL]ib/**/site-packages"))
 
 
 def _remove(path: Path) -> None:
@@ -141,21 +224,19 @@ def _remove(path: Path) -> None:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def _describe(path: Path, library: str, version: str) -> ReleaseEnvironment:
+def _describe(path: Path, library: str, version: str) -> BuiltEnvironment:
     listing = json.loads(uv.run("pip", "list", "--format=json", "--python", _interpreter(path)))
     settings = (path / "pyvenv.cfg").read_text(encoding="utf-8")
     (python,) = re.findall(r"(?m)^version_info = (.+)$", settings)
-    found = ReleaseEnvironment(
-        path, library, version, python, {one["name"]: one["version"] for one in listing}
-    )
-    (path / _RECORD).write_text(json.dumps(found[1:]), encoding="utf-8")
+    found = BuiltEnvironment(path, library, version, python, {one["name"]: one["version"] for one in listing})
+    (path / _RECORD).write_text(json.dumps(found[1:5]), encoding="utf-8")
     return found
 
 
-def _read(path: Path) -> ReleaseEnvironment | None:
+def _read(path: Path) -> BuiltEnvironment | None:
     try:
-        found = ReleaseEnvironment(path, *json.loads((path / _RECORD).read_bytes()))
-    except (OSError, ValueError):
+        found = BuiltEnvironment(path, *json.loads((path / _RECORD).read_bytes()))
+    except (OSError, ValueError, TypeError):
         return None
     # The link dangles once its base Python is uninstalled.
     return found if found.python.exists() else None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from jaxup.errors import JaxupError
 from jaxup.project.folders import TOOL_FOLDERS, is_environment
 from jaxup.project.text import listing, shown
 from jaxup.runs import git
-from jaxup.runs.cache import cache_folder
+from jaxup.runs.cache import cache_folder, digest
 
 Files = dict[str, str]
 """The path to copy from, for each path in the tree."""
@@ -19,6 +20,7 @@ _TREE_LIMIT = 5 * 2**30
 _IGNORED_LIMIT = 100 * 2**20
 _LEAST_SIZE = 4096
 """What a file counts for, so that the limits bound the number of files too."""
+_LONGEST_LFS_POINTER = 1024
 _NOT_COPIED = TOOL_FOLDERS - {"_build"}
 
 
@@ -39,13 +41,8 @@ class FileLists:
         self.working: Files = self._ignored | visible
 
     def at(self, revision: str, scratch: Path) -> Files:
-        """The files of a commit, with the ignored files and submodules of the working tree."""
-        git.clone(self.top, revision, scratch, with_files=True)
-        names = git.visible_files(scratch)
-        submodules = [
-            name for name in names if (scratch / name).is_dir() and not (scratch / name).is_symlink()
-        ]
-        return self._ignored | dict(_walk(self.top, submodules)) | dict(_walk(scratch, names))
+        """The files of a commit and of its submodules, with the ignored files of the working tree."""
+        return self._ignored | _committed(self.top, revision, scratch)
 
     def _small_ignored_files(self) -> Files:
         """Generated code and test data are often ignored, but so are checkpoints."""
@@ -59,6 +56,32 @@ class FileLists:
                 )
             files |= found or {}
         return files
+
+
+def _committed(top: Path, revision: str, scratch: Path) -> Files:
+    git.check_out(top, revision, scratch / "files")
+    names, submodules = git.entries(top, revision)
+    files = dict(_walk(scratch / "files", names))
+    for name, path in files.items():
+        if _is_lfs_pointer(path) and os.path.isfile(top / name) and not _is_lfs_pointer(str(top / name)):
+            shutil.rmtree(scratch)
+            raise JaxupError(
+                f"--base: Git LFS has no content for {name} there; run `git lfs fetch` for the base"
+            )
+    for name, commit in submodules.items():
+        if not listing(str(top / name)):
+            continue  # The working tree runs without it too.
+        if git.top_level(top / name) != top / name or not git.commit(top / name, commit):
+            raise JaxupError(f"--base: the submodule {name} lacks the base's commit {commit[:9]}; fetch it")
+        inner = _committed(top / name, commit, scratch / digest(name))
+        files |= {f"{name}/{each}": path for each, path in inner.items()}
+    return files
+
+
+def _is_lfs_pointer(path: str) -> bool:
+    if os.path.islink(path) or os.path.getsize(path) > _LONGEST_LFS_POINTER:
+        return False
+    return Path(path).read_bytes().startswith(b"version https://git-lfs.github.com/spec/")
 
 
 def _wanted(parts: list[str]) -> bool:

@@ -5,9 +5,11 @@ from __future__ import annotations
 import os
 import shutil
 import subprocess
+from datetime import datetime, timezone
 from pathlib import Path
 
 from jaxup.errors import JaxupError
+from jaxup.project.text import read_text
 
 # Git sets these for its hooks. They would point a command in a clone at the user's repository.
 _LOCATING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
@@ -21,10 +23,11 @@ def neutral_variables() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name not in _LOCATING}
 
 
-def _git(folder: Path, *arguments: str | Path) -> str:
-    command = ["git", "--no-optional-locks", "-c", f"core.hooksPath={os.devnull}", *arguments]
+def _git(folder: Path, *arguments: str | Path, **variables: str) -> str:
+    settings = ["-c", f"core.hooksPath={os.devnull}", "-c", "core.sparseCheckout=false"]
+    command = ["git", "--no-optional-locks", *settings, "-c", "core.splitIndex=false", *arguments]
     try:
-        done = subprocess.run(command, cwd=folder, env=neutral_variables(), capture_output=True)
+        done = subprocess.run(command, cwd=folder, env=neutral_variables() | variables, capture_output=True)
     except OSError as error:
         raise GitError(f"cannot run git: {error.strerror}") from None
     if done.returncode:
@@ -65,19 +68,62 @@ def _listed(top: Path, *options: str) -> list[str]:
     return [name.removesuffix("/") for name in _git(top, "ls-files", "-z", *options).split("\0") if name]
 
 
-def clone(top: Path, revision: str, folder: Path, *, with_files: bool) -> None:
-    """Make `folder` a repository at this commit, which borrows the objects of `top`."""
-    try:
-        if (folder / ".git" / "HEAD").read_text().strip() == revision and _marker(folder).exists():
-            return
-    except OSError:
-        pass
-    shutil.rmtree(folder, ignore_errors=True)
-    _git(top, "clone", "--quiet", "--shared", "--no-checkout", "--origin=origin", "--", top, folder)
-    _git(folder, "remote", "remove", "origin")
+def commit_date(top: Path, revision: str) -> datetime:
+    return datetime.fromtimestamp(
+        int(_git(top, "log", "-1", "--format=%ct", revision).split()[-1]), timezone.utc
+    )
+
+
+def entries(top: Path, revision: str) -> tuple[list[str], dict[str, str]]:
+    """The files of a commit, and the commit of each of its submodules."""
+    rows = [row.split("\t", 1) for row in _git(top, "ls-tree", "-r", "-z", revision).split("\0") if row]
+    submodules = {name: about.split()[2] for about, name in rows if about.split()[1] == "commit"}
+    return [name for _, name in rows if name not in submodules], submodules
+
+
+def check_out(top: Path, revision: str, folder: Path) -> None:
+    """Write the files of a commit into `folder`.
+
+    The user's repository does it, with an index of its own, so that its filters apply, as for Git LFS, and
+    a partial clone fetches what it lacks.
+    """
+    if not _is_complete(folder, revision):
+        _start_again(folder)
+        index = str(folder / ".git" / "index")
+        options = ("-u", "--reset", "--no-recurse-submodules")
+        _git(top, "read-tree", *options, revision, GIT_INDEX_FILE=index, GIT_WORK_TREE=str(folder))
+        _marker(folder).write_text(revision)
+
+
+def clone(top: Path, revision: str, folder: Path) -> None:
+    """Make `folder` a repository at this commit, with no files, which borrows the objects and tags of `top`.
+
+    Builds take their version from it. `git clone` would not borrow from a shallow or partial clone.
+    """
+    if _is_complete(folder, revision):
+        return
+    _start_again(folder)
+    objects, shallow, form = _git(
+        top, "rev-parse", "--git-path", "objects", "--git-path", "shallow", "--show-object-format"
+    ).splitlines()
+    _git(folder, "init", "--quiet", "--template=", f"--object-format={form}", GIT_DEFAULT_REF_FORMAT="files")
+    (folder / ".git/objects/info/alternates").write_bytes(os.fsencode(top / objects))
+    if (top / shallow).exists():
+        shutil.copy(top / shallow, folder / ".git")
+    tags = _git(top, "for-each-ref", "--format=%(objectname) %(refname)", "refs/tags")
+    (folder / ".git/packed-refs").write_bytes(os.fsencode(tags))
     _git(folder, "update-ref", "--no-deref", "HEAD", revision)
-    _git(folder, "reset", "--quiet", "--hard" if with_files else "--mixed")
-    _marker(folder).touch()
+    _git(folder, "read-tree", revision)
+    _marker(folder).write_text(revision)
+
+
+def _start_again(folder: Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    (folder / ".git").mkdir(parents=True)
+
+
+def _is_complete(folder: Path, revision: str) -> bool:
+    return read_text(str(_marker(folder))) == revision
 
 
 def _marker(folder: Path) -> Path:

@@ -13,7 +13,6 @@ from jaxup.runs import git
 from jaxup.runs.cache import cache_folder
 from jaxup.runs.outcomes import PLUGIN
 from jaxup.runs.project_copy import ProjectCopy
-from jaxup.runs.project_environment import SITES
 
 _OWN_ENVIRONMENT = (
     "conda",
@@ -52,15 +51,17 @@ def variables(
     found.pop("PYTHONHOME", None)
     if found.get("PYTHONPATH"):
         paths = found["PYTHONPATH"].split(os.pathsep)
-        found["PYTHONPATH"] = os.pathsep.join(_moved(os.path.abspath(path), trees) for path in paths)
+        found["PYTHONPATH"] = os.pathsep.join(_moved(os.path.realpath(path), trees) for path in paths)
     scripts = [python.parent, *(site / "bin" for site in sites)]
     return found | {
         "PATH": os.pathsep.join([*map(str, scripts), found.get("PATH", os.defpath)]),
         "PWD": str(folder),
+        # A crash in compiled code then shows where it happened.
+        "PYTHONFAULTHANDLER": "1",
         "PYTEST_PLUGINS": ",".join(filter(None, [found.get("PYTEST_PLUGINS"), PLUGIN])),
         "VIRTUAL_ENV": str(python.parent.parent),
         "JAXUP_VERIFY_FOLDER": str(folder),
-        SITES: os.pathsep.join(map(str, sites)),
+        "JAXUP_VERIFY_SITES": os.pathsep.join(map(str, sites)),
     }
 
 
@@ -85,6 +86,8 @@ def resolved(
 
 
 def _moved(text: str, trees: Sequence[ProjectCopy]) -> str:
+    if os.path.isabs(text) and any(Path(os.path.realpath(text)).is_relative_to(tree.top) for tree in trees):
+        text = os.path.realpath(text)
     copies = {str(tree.top): str(tree.path) for tree in trees}
     tops = "|".join(map(re.escape, sorted(copies, key=len, reverse=True)))
     return re.sub(rf"(?<![\w./-])({tops})(?![\w.-])", lambda match: copies[match[1]], text)

@@ -1,21 +1,25 @@
-"""Turn what the pytest plugin wrote, and the exit status, into the outcomes of a run."""
+"""Turn what the hooks in pytest and unittest wrote, and the exit status, into the outcomes of a run."""
 
 from __future__ import annotations
 
 import json
+import os
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from jaxup.wording import plural
+
 PLUGIN = "jaxup_verify_plugin"
 _MESSAGE_LENGTH = 300
-_LOG_TAIL = 4096
+_LOG_TAIL = 50_000
 _PYTEST_STOPPED = {2: "pytest was interrupted", 3: "pytest had an internal error"}
 _PYTEST_USAGE_ERROR = 4
 _SHELL_FOUND_NO_COMMAND = 127
+_NOTHING_TO_RUN = re.compile(r".*python[\w.]*: (can't open file|No module named)")
 
-Side = Literal["base", "working"]
+TIMED_OUT = "timed out"
 WHOLE_COMMAND = "(the command)"
 """Stands for a test where only the exit status is known."""
 
@@ -27,13 +31,18 @@ class CaseOutcome(NamedTuple):
     message: str = ""
     collecting: bool = False
     """Whether it is about a whole file, folder or class that pytest could not collect."""
+    traceback: str = ""
+    """With paths in the copy of the project made relative to its top."""
+    recorded_as: str | None = None
+    """The test's name in a recording."""
 
 
 class CommandRun(NamedTuple):
     """The command, run once on one release in one tree."""
 
     jax: str
-    side: Side
+    side: str
+    """The name of the copy of the project, such as `base` or `working`."""
     downstream: str | None
     """The project whose tests ran, if not the main one."""
     outcomes: Mapping[str, CaseOutcome] = {}
@@ -47,6 +56,9 @@ class CommandRun(NamedTuple):
     log: Path | None = None
     no_test_ran: bool = False
     """Whether that is the problem: the command itself started."""
+    timed_out: bool = False
+    purpose: str = ""
+    """Why it was made, if it is not one of the runs that were asked for."""
 
     @property
     def tree(self) -> str:
@@ -55,6 +67,24 @@ class CommandRun(NamedTuple):
     @property
     def executed(self) -> bool:
         return any(each.state != "skipped" and not each.collecting for each in self.outcomes.values())
+
+    @property
+    def summary(self) -> str:
+        """Such as `3 passed, 1 failed`."""
+        if self.problem:
+            return "could not run"
+        if list(self.outcomes) == [WHOLE_COMMAND] or (self.timed_out and not self.outcomes):
+            return TIMED_OUT if self.timed_out else self.outcomes[WHOLE_COMMAND].state
+        errors = sum(self.outcomes[test].collecting for test in self.tests("failed"))
+        numbers = {state: len(self.tests(state)) for state in ("passed", "failed", "skipped")}
+        numbers["failed"] -= errors
+        parts = [f"{number:,} {state}" for state, number in numbers.items() if number]
+        text = ", ".join([*parts, plural(errors, "collection error")] if errors else parts)
+        return f"{text} ({self.cut_short})" if self.cut_short else text
+
+    def where(self, *, sides: bool = True) -> str:
+        side = "working tree" if self.side == "working" else self.side
+        return ", ".join(filter(None, [f"JAX {self.jax}", self.downstream, side if sides else ""]))
 
     def tests(self, state: str) -> list[str]:
         return [test for test, outcome in self.outcomes.items() if outcome.state == state]
@@ -66,37 +96,36 @@ def with_outcomes(run: CommandRun, events: Path, status: int | None, tree: Path)
     records = list(_records(events))
     tail = _tail(run.log)
     last_words = _one_line(_last_words(tail), tree)
-    ending = "timed out" if status is None else f"ended with status {status}: {last_words}".removesuffix(": ")
+    ending = TIMED_OUT if status is None else f"ended with status {status}: {last_words}".removesuffix(": ")
+    run = run._replace(timed_out=status is None)
+    traceback = "" if status is None else _relative(tail, tree)
     if not records:
         if status and PLUGIN in last_words:
             return run._replace(problem="the command ran a pytest from another environment")
-        if status == _SHELL_FOUND_NO_COMMAND:
+        if status == _SHELL_FOUND_NO_COMMAND or (status and _NOTHING_TO_RUN.match(last_words)):
             return run._replace(problem=last_words or ending)
-        if re.findall(r"(?m)^Ran (\d+) tests? in ", tail) == ["0"]:  # Before Python 3.12, unittest passes.
-            return _without_tests(run, "")
-        outcome = CaseOutcome("passed") if status == 0 else CaseOutcome("failed", ending)
+        outcome = CaseOutcome("passed") if status == 0 else CaseOutcome("failed", ending, False, traceback)
         return _unless_a_package_is_missing(run._replace(outcomes={WHOLE_COMMAND: outcome}))
 
     outcomes, running = _tests(records, tree)
     ends = [record for record in records if record["event"] == "ended"]
-    if other := {record["jax"] for record in ends} - {None, run.jax}:
-        return run._replace(problem=f"the tests imported JAX {other.pop()} instead")
     cut_short = next(
         (_PYTEST_STOPPED[end["status"]] for end in ends if end["status"] in _PYTEST_STOPPED), None
     )
     if status is None:
         cut_short = ending
     elif len(ends) < sum(record["event"] == "began" for record in records):
-        if status == _PYTEST_USAGE_ERROR or not (outcomes or running or status < 0):
+        runner = [record["runner"] for record in records if record["event"] == "began"][-1]
+        if runner == "pytest" and (status == _PYTEST_USAGE_ERROR or not (outcomes or running or status < 0)):
             hint = "; add the plugin with --with" if "unrecognized arguments" in last_words else ""
             return run._replace(problem=f"pytest did not start: {last_words}{hint}")
-        cut_short = f"pytest crashed with status {status}"
+        cut_short = f"{runner} crashed with status {status}"
     for test in running:
-        outcomes[test] = CaseOutcome("failed", cut_short or "never finished")
+        outcomes[test] = CaseOutcome("failed", cut_short or "never finished", False, traceback)
     run = run._replace(outcomes=outcomes, cut_short=cut_short)
     if not run.tests("failed") and (cut_short or (status and run.executed)):
         # Such as a coverage threshold, or another step of a script.
-        failure = CaseOutcome("failed", cut_short or ending, collecting=not run.executed)
+        failure = CaseOutcome("failed", cut_short or ending, not run.executed, traceback)
         return run._replace(outcomes={**outcomes, WHOLE_COMMAND: failure})
     if run.executed:
         return run
@@ -120,12 +149,14 @@ def _tests(records: list[dict[str, Any]], tree: Path) -> tuple[dict[str, CaseOut
     """Each test's outcome, and the tests that started but never finished."""
     outcomes: dict[str, CaseOutcome] = {}
     running: dict[str, None] = {}
+    started = set()
     for record in records:
         # Parameters can put what differs from run to run into a test's name.
         test = re.sub(r"\bat 0x[0-9a-fA-F]+", "at 0x", record.get("test", "").replace(str(tree), ""))
         match record["event"]:
             case "started":
                 running[test] = None
+                started.add(test)
             case "finished":
                 running.pop(test, None)
             case "passed" | "failed" | "skipped" as state:
@@ -134,7 +165,14 @@ def _tests(records: list[dict[str, Any]], tree: Path) -> tuple[dict[str, CaseOut
                 # Teardown and subtests report again for the same test.
                 if test not in outcomes or outcomes[test].state != "failed":
                     message = _one_line(record["message"], tree)
-                    outcomes[test] = CaseOutcome(state, message, record.get("collecting", False))
+                    traceback = _relative(record["traceback"], tree)
+                    alias = record.get("alias", record["test"])
+                    outcomes[test] = CaseOutcome(state, message, record["collecting"], traceback, alias)
+    # unittest gives no outcome to a test with a failing subtest.
+    for test, outcome in list(outcomes.items()):
+        holder = re.sub(r" [(\[].*", "", test)
+        if outcome.state == "failed" and holder in started and holder not in outcomes:
+            outcomes[holder] = outcome._replace(message="a subtest failed")
     return outcomes, list(running)
 
 
@@ -173,6 +211,10 @@ def _last_words(text: str) -> str:
     return (errors or lines or [""])[-1]
 
 
+def _relative(text: str, tree: Path) -> str:
+    return text.replace(os.path.join(tree, ""), "")
+
+
 def _one_line(message: str, tree: Path) -> str:
-    line = " ".join(message.replace(f"{tree}/", "").split()).partition(" + where ")[0]
+    line = " ".join(_relative(message, tree).split()).partition(" + where ")[0]
     return line if len(line) <= _MESSAGE_LENGTH else line[: _MESSAGE_LENGTH - 3] + "..."

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import signal
 import subprocess
@@ -10,9 +11,11 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from subprocess import PIPE
+
+from jaxup.errors import JaxupError
 
 _TICK_SECONDS = 0.5
-_GRACE_SECONDS = 2
 
 
 def run_logged(
@@ -25,39 +28,24 @@ def run_logged(
 ) -> int | None:
     """The exit status, or None after a timeout. `tick` is called now and then while it runs."""
     deadline = time.monotonic() + (timeout or float("inf"))
-    with log.open("wb") as output:
-        process = subprocess.Popen(
-            command,
-            cwd=folder,
-            env=variables,
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=subprocess.STDOUT,
-            start_new_session=True,
-        )
-    try:
-        while time.monotonic() < deadline:
-            with suppress(subprocess.TimeoutExpired):
-                return process.wait(min(_TICK_SECONDS, deadline - time.monotonic()))
-            tick()
-        return None
-    finally:
-        _end(process)
-
-
-def _end(process: subprocess.Popen[bytes]) -> None:
-    """End the process and all that it started."""
-    if sys.platform == "win32":
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
-    else:
+    supervisor = [sys.executable, str(Path(__file__).with_name("supervisor.py"))]
+    # On leaving, the pipe to the supervisor is closed, and it is waited for.
+    with subprocess.Popen(supervisor, stdin=PIPE, stdout=PIPE, start_new_session=True) as process:
+        assert process.stdin and process.stdout
+        process.stdin.write(json.dumps([command, str(folder), variables, str(log)]).encode() + b"\n")
+        process.stdin.flush()
         try:
-            with suppress(OSError, subprocess.TimeoutExpired):
-                os.killpg(process.pid, signal.SIGTERM)
-                process.wait(_GRACE_SECONDS)
+            while process.poll() is None and time.monotonic() < deadline:
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(min(_TICK_SECONDS, deadline - time.monotonic()))
+                tick()
         finally:
-            with suppress(OSError):
-                os.killpg(process.pid, signal.SIGKILL)
-    process.wait()
+            process.stdin.close()
+            process.wait()
+        status: int | str | None = json.loads(process.stdout.read() or '"its supervisor was killed"')
+    if isinstance(status, str):
+        raise JaxupError(f"cannot run {os.path.basename(command[0])}: {status}")
+    return status
 
 
 @contextmanager

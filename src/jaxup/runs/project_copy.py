@@ -7,10 +7,13 @@ import os
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TypeVar
 
+from jaxup.project.text import read_text
 from jaxup.runs import git
 from jaxup.runs.file_lists import Files
 
+_T = TypeVar("_T")
 _BUILD_SUFFIXES = (
     *("setup.py", ".toml", ".cfg", ".txt", ".in", ".build", ".cmake"),
     *(".c", ".cc", ".cpp", ".cu", ".f90", ".h", ".hpp", ".pxd", ".pyx", ".rs"),
@@ -23,21 +26,26 @@ class ProjectCopy:
     def __init__(self, folder: Path, top: Path, files: Files, revision: str | None) -> None:
         self.top = top
         """The user's folder that it stands for."""
-        self.files = files
+        self.files = dict(files)
         self.path = folder / "copy" / (top.name or "root")
         """It has the same name, for tests that import their project as a folder."""
         self.builds = folder / "builds"
         """Where what is built from it is kept."""
         self._products = self.builds / "products.json"
+        self._edits = folder / "edits"
+        self._copied = folder / "copied.json"
+        shutil.rmtree(self._edits, ignore_errors=True)
         if revision:
-            git.clone(top, revision, self.path, with_files=False)
+            git.clone(top, revision, self.path)
         self.path.mkdir(parents=True, exist_ok=True)
         stamp = _build_inputs(files)
         recorded = self.builds / "inputs.json"
-        is_whole = all((self.path / name).exists() for name in self._built())
-        if not (is_whole and recorded.exists() and recorded.read_text() == stamp):
+        products = _read_json(self._products, list)
+        is_whole = products is not None and all((self.path / name).exists() for name in products)
+        if not (is_whole and read_text(str(recorded)) == stamp):
             shutil.rmtree(self.builds, ignore_errors=True)
             self.builds.mkdir()
+            self._products.write_text("[]")
             recorded.write_text(stamp)
         self.restore()
 
@@ -56,13 +64,37 @@ class ProjectCopy:
         for name in list(self._present(folders=True)):
             if name not in folders:
                 shutil.rmtree(self.path / name, ignore_errors=True)
+        copied = _read_json(self._copied, dict) or {}
         for name, source in self.files.items():
             copy = os.path.join(self.path, name)
             if os.path.islink(source):
                 self._link(name, source)
-            elif name not in built and _stamp(copy) != _stamp(source):
+            elif name not in built and copied.get(name) != (stamp := _stamp(source)) + _stamp(copy):
                 _make_way(Path(copy))
                 shutil.copy2(source, copy)
+                copied[name] = stamp + _stamp(copy)
+        self._copied.write_text(json.dumps(copied))
+
+    def keep_edits(self) -> list[str]:
+        """Make what has been written to its files since `restore` part of the tree. Returns their names.
+
+        To edit a copy: call `restore`, change files under `path`, then call this. New files don't count.
+        """
+        edited = sorted(filter(self._was_written, self.files.keys() - self._built()))
+        for name in edited:
+            (self._edits / name).parent.mkdir(parents=True, exist_ok=True)
+            self.files[name] = shutil.copy2(self.path / name, str(self._edits / name))
+        if any(name.endswith(_BUILD_SUFFIXES) for name in edited):
+            shutil.rmtree(self.builds)
+            self.builds.mkdir()
+        self.restore()
+        return edited
+
+    def _was_written(self, name: str) -> bool:
+        source, copy = self.files[name], self.path / name
+        if os.path.islink(source) or not copy.is_file() or _stamp(source)[:2] == _stamp(str(copy))[:2]:
+            return False
+        return copy.read_bytes() != Path(source).read_bytes()
 
     def stamp(self) -> str:
         """Changes whenever any of its files does."""
@@ -73,14 +105,13 @@ class ProjectCopy:
 
         def is_rebuilt(name: str) -> bool:
             # The user's own binary may be among the ignored files that were copied.
-            copy = os.path.join(self.path, name)
-            return name.endswith((".so", ".pyd")) and _stamp(copy) != _stamp(self.files[name])
+            return name.endswith((".so", ".pyd")) and self._was_written(name)
 
         names = [name for name in self._present() if name not in self.files or is_rebuilt(name)]
         self._products.write_text(json.dumps(names))
 
     def _built(self) -> set[str]:
-        return set(json.loads(self._products.read_text())) if self._products.exists() else set()
+        return set(_read_json(self._products, list) or ())
 
     def _present(self, *, folders: bool = False) -> Iterator[str]:
         pending = [""]
@@ -111,12 +142,22 @@ def _make_way(path: Path) -> None:
     shutil.rmtree(path.parent / "__pycache__", ignore_errors=True)
 
 
-def _stamp(path: str) -> tuple[int, ...]:
+def _stamp(path: str) -> list[int]:
+    """A program can set a file's time of modification back, but not its time of change."""
     try:
         status = os.lstat(path)
     except OSError:
-        return ()
-    return status.st_size, status.st_mtime_ns, status.st_mode
+        return []
+    return [status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_mode]
+
+
+def _read_json(path: Path, kind: type[_T]) -> _T | None:
+    """None if the file is missing or damaged."""
+    try:
+        found = json.loads(path.read_bytes())
+    except (OSError, ValueError):
+        return None
+    return found if isinstance(found, kind) else None
 
 
 def _parents(name: str) -> Iterator[str]:

@@ -2,23 +2,18 @@
 
 from __future__ import annotations
 
-import json
 import os
-import sys
 from collections.abc import Generator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
-# Taken out of the environment, so that a pytest started by a test, or by xdist, records nothing.
-_EVENTS = os.environ.pop("JAXUP_VERIFY_EVENTS", "")
-_FOLDER = os.environ.get("JAXUP_VERIFY_FOLDER", "")
+if TYPE_CHECKING:
+    from jaxup.runs.unittest_hook import Events, is_wanted, relative, traceback_of
+else:
+    from jaxup_verify_hook import Events, is_wanted, relative, traceback_of
 
-
-def _record(event: str, **fields: object) -> None:
-    if _EVENTS:
-        with open(_EVENTS, "a", encoding="utf-8") as file:
-            file.write(json.dumps({"event": event, **fields}) + "\n")
+_EVENTS = Events()
 
 
 def _message(report: Any) -> str:
@@ -33,49 +28,92 @@ def _message(report: Any) -> str:
     return str((errors or lines)[-1])
 
 
-class _Recorder:
-    def __init__(self, root: str) -> None:
-        self._root = root
+def _attach_traceback(report: Any, call: Any) -> None:
+    """pytest's own text depends on `--tb`. An attribute of the report also reaches xdist's controller."""
+    if report.failed and call and call.excinfo:
+        error = call.excinfo.value
+        is_wrapper = type(error).__name__ in ("CollectError", "ConftestImportFailure")
+        report.jaxup_traceback = traceback_of((is_wrapper and error.__cause__) or error)
+
+
+class _Watcher:
+    """Is active in xdist's workers too, but only the controller has a file of events."""
+
+    def __init__(self, root: str, only: list[str]) -> None:
+        self._root, self._only = root, only
 
     def _name(self, nodeid: str) -> str:
         """The test as it would be typed, wherever pytest took its root to be."""
         path, separator, rest = nodeid.partition("::")
-        return (
-            os.path.relpath(os.path.join(self._root, path), _FOLDER).replace(os.sep, "/") + separator + rest
-        )
+        return relative(os.path.join(self._root, path)) + separator + rest
+
+    def _write(self, report: Any, collecting: bool) -> None:
+        test = self._name(report.nodeid)
+        if hasattr(report, "context"):
+            parts = [report.context.msg, *(f"{key}={value}" for key, value in report.context.kwargs.items())]
+            test += f" ({', '.join(str(part) for part in parts if part)})"
+        traceback = getattr(report, "jaxup_traceback", "") or (report.longreprtext if report.failed else "")
+        details = {"traceback": traceback, "collecting": collecting, "alias": self._name(report.nodeid)}
+        _EVENTS.write(report.outcome, test=test, message=_message(report), **details)
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_configure_node(self, node: Any) -> None:
+        node.workerinput["jaxup_only"] = self._only
+
+    def pytest_collection_modifyitems(self, items: list[Any]) -> None:
+        items[:] = [item for item in items if is_wanted(self._name(item.nodeid), self._only)]
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_make_collect_report(self, collector: Any) -> Generator[None, Any, None]:
+        if isinstance(collector, pytest.Module) and not self._holds_a_wanted_test(collector):
+            collector.collect = list  # type: ignore[method-assign]
+        report = (yield).get_result()
+        _attach_traceback(report, getattr(report, "call", None))
+
+    def _holds_a_wanted_test(self, module: Any) -> bool:
+        files = [test.partition("::")[0] for test in self._only]
+        return isinstance(module, pytest.Package) or is_wanted(self._name(module.nodeid), files)
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_makereport(self, call: Any) -> Generator[None, Any, None]:
+        _attach_traceback((yield).get_result(), call)
 
     def pytest_collectreport(self, report: Any) -> None:
         if not report.passed:
-            _record(report.outcome, test=self._name(report.nodeid), message=_message(report), collecting=True)
+            self._write(report, collecting=True)
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
-        _record("started", test=self._name(nodeid))
+        _EVENTS.write("started", test=self._name(nodeid))
 
     def pytest_runtest_logreport(self, report: Any) -> None:
-        if report.when == "call" or not report.passed:
-            _record(report.outcome, test=self._name(report.nodeid), message=_message(report))
+        if report.outcome != "rerun" and (report.when == "call" or not report.passed):
+            self._write(report, collecting=False)
 
     def pytest_runtest_logfinish(self, nodeid: str) -> None:
-        _record("finished", test=self._name(nodeid))
+        _EVENTS.write("finished", test=self._name(nodeid))
 
     def pytest_sessionfinish(self, exitstatus: int) -> None:
-        _record("ended", status=int(exitstatus), jax=getattr(sys.modules.get("jax"), "__version__", None))
+        _EVENTS.write("ended", status=int(exitstatus))
 
 
 @pytest.hookimpl(hookwrapper=True)
 def pytest_load_initial_conftests() -> Generator[None, Any, None]:
-    _record("began")
+    _EVENTS.write("began", runner="pytest")
     outcome = yield
     if outcome.excinfo and outcome.excinfo[0].__name__ == "ConftestImportFailure":
         cause = outcome.excinfo[1].__cause__
-        _record("failed", test=".", message=f"{type(cause).__name__}: {cause}", collecting=True)
-        _record("ended", status=1, jax=None)
+        message = f"{type(cause).__name__}: {cause}"
+        _EVENTS.write("failed", test=".", message=message, traceback=traceback_of(cause), collecting=True)
+        _EVENTS.write("ended", status=1)
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_configure(config: Any) -> None:
-    if _EVENTS:
+    only = _EVENTS.only if _EVENTS.path else getattr(config, "workerinput", {}).get("jaxup_only")
+    if only is not None:
         # Trees can be compared only if one failure doesn't hide the tests after it.
         config.option.continue_on_collection_errors = True
         config.option.maxfail = 0
-        config.pluginmanager.register(_Recorder(str(getattr(config, "rootpath", None) or config.rootdir)))
+        config.pluginmanager.register(
+            _Watcher(str(getattr(config, "rootpath", None) or config.rootdir), only)
+        )

@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+from packaging.markers import Marker
+from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
 
 from jaxup.errors import JaxupError
 from jaxup.project.declarations import UNREADABLE, DeclaredRequirement, normalized, without_comments
@@ -19,14 +23,14 @@ _GPU_WHEELS = ("jax-releases", "libtpu")
 
 
 def from_declared(declared: Iterable[DeclaredRequirement]) -> list[str]:
-    """Of Poetry's alternatives for one distribution, the last is taken."""
+    """Of the alternatives in one of Poetry's constraints, as in `^1 || ^2`, the last is taken."""
     lines = {}
     for each in declared:
         if each.dialect == "poetry" and each.frozen == UNREADABLE:
             file = os.path.basename(each.path)
             raise JaxupError(f"{file}:{each.line}: the constraint on {each.name} is not valid")
         if not each.optional:
-            lines[each.name if each.dialect == "poetry" else each.pep_508] = each.pep_508
+            lines[f"{each.name};{each.marker}" if each.dialect == "poetry" else each.pep_508] = each.pep_508
     return list(lines.values())
 
 
@@ -45,6 +49,8 @@ def from_file(project: Build, path: Path) -> Iterator[str]:
 
 def with_url(line: str, folder: Path) -> str:
     """`-e ../lib[test]` becomes a requirement on that folder's URL, with a name that stands for any."""
+    if links := re.fullmatch(r"(?:-f|--find-links)[\s=]*([^:]+)", line):
+        return f"--find-links {(folder / links[1]).resolve().as_uri()}"
     text = re.sub(r"^(-e|--editable)[\s=]*", "", line)
     path, bracket, extras = text.partition("[")
     if (path.startswith((".", "/")) or ("/" in path and ":" not in path)) and (folder / path).is_dir():
@@ -56,7 +62,33 @@ def name_in(line: str) -> str:
     return normalized(re.split(r"[^\w.-]", line, maxsplit=1)[0])
 
 
-def uv_sources(project: Build) -> dict[str, str]:
+class UvSource(NamedTuple):
+    url: str
+    marker: str = ""
+
+
+def with_sources(requirement: Requirement, sources: Sequence[UvSource]) -> Iterator[Requirement]:
+    """The requirement for each of its sources, and for where none applies, each under its marker."""
+    if requirement.url or not sources:
+        yield requirement
+        return
+    own = [f"({requirement.marker})"] if requirement.marker else []
+    # A marker on Python is for uv to judge, once the Python is chosen.
+    possible = [each for each in sources if not each.marker or _may_hold(Marker(each.marker))]
+    for source in possible or [UvSource("")]:
+        each = Requirement(str(requirement))
+        if source.url:
+            each.url, each.specifier = source.url, SpecifierSet()
+        if "python" in source.marker:
+            each.marker = Marker(" and ".join([*own, f"({source.marker})"]))
+        yield each
+
+
+def _may_hold(marker: Marker) -> bool:
+    return "python" in str(marker) or marker.evaluate()
+
+
+def uv_sources(project: Build) -> dict[str, list[UvSource]]:
     """The URLs that `[tool.uv.sources]` gives to requirements, in the project or in its workspace's root."""
     found = {}
     for root in reversed([project.root, *project.root.parents]):
@@ -67,10 +99,15 @@ def uv_sources(project: Build) -> dict[str, str]:
             continue
         for pattern in _strings(table_at(settings, "workspace").get("members")):
             for member in [root, *root.glob(pattern)]:
-                found[normalized(str(table_at(_pyproject(member), "project").get("name")))] = member.as_uri()
+                found[normalized(str(table_at(_pyproject(member), "project").get("name")))] = [
+                    UvSource(member.as_uri())
+                ]
         for name, source in table_at(settings, "sources").items():
-            if isinstance(source, dict) and (url := source_url(source, str(root))):
-                found[normalized(name)] = url
+            found[normalized(name)] = [
+                UvSource(source_url(each, str(root)), str(each.get("marker", "")))
+                for each in (source if isinstance(source, list) else [source])
+                if isinstance(each, dict)
+            ]
     return found
 
 

@@ -5,19 +5,22 @@ from __future__ import annotations
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
-from collections.abc import Iterator
-from datetime import datetime
+import tempfile
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from uv import find_uv_bin
+
 from jaxup.errors import JaxupError
 from jaxup.project.text import parse_toml
 
-INSTALL_HINT = "install jaxup with its `verify` extra"
+UPLOAD_TIME = timedelta(days=1)
+"""The files of one release, and the releases made with it, arrive over some hours."""
 
 
 class UvError(JaxupError):
@@ -36,39 +39,40 @@ class Published(NamedTuple):
     """Of a wheel if there is one, else of the source archive."""
 
 
-@cache
-def _executable() -> str:
-    try:
-        from uv import find_uv_bin
+def run(*arguments: str | Path, stdin: str = "", settings: str = "", in_project: bool = False) -> str:
+    """Return uv's output.
 
-        return find_uv_bin()
-    except (ImportError, FileNotFoundError):
-        if found := shutil.which("uv"):
-            return found
-    raise JaxupError(f"uv is not installed: {INSTALL_HINT}")
-
-
-def run(*arguments: str | Path, stdin: str = "", in_project: bool = False) -> str:
-    """Return uv's output. Only with `in_project` do the current folder's own uv settings apply."""
-    done = subprocess.run(
-        [_executable(), "--color=never", "--no-progress", *arguments],
-        input=stdin,
-        capture_output=True,
-        encoding="utf-8",
-        errors="replace",
-        cwd=None if in_project else Path.cwd().anchor,
-    )
+    The user's own uv settings apply, with those of the pyproject.toml in `settings`, or with `in_project`
+    those of the current folder.
+    """
+    with tempfile.TemporaryDirectory(prefix="jaxup-") as folder:
+        Path(folder, "pyproject.toml").write_text(settings or "[tool.uv]", encoding="utf-8")
+        done = subprocess.run(
+            [find_uv_bin(), "--color=never", "--no-progress", *arguments],
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            cwd=None if in_project else folder,
+        )
     if done.returncode:
         cause = " ".join(re.sub(r"(?s)^.*?(?:error:|\u00d7) |[\u2500-\u25ff]", " ", done.stderr).split())
         raise (Unsatisfiable if "No solution found" in cause else UvError)(cause)
     return done.stdout
 
 
-def locate(requirement: str, *options: str) -> Published | None:
+def listed(path: Path, lines: Sequence[str]) -> str:
+    """Write a requirements file, and return its name as uv's options take it: they are split at spaces."""
+    path.write_text("\n".join(lines), encoding="utf-8")
+    return path.as_uri()
+
+
+def locate(requirement: str, *options: str, settings: str = "") -> Published | None:
     """The release that uv picks for `requirement`, whatever Python it needs. Nothing is built."""
     command = ["pip", "compile", "-", "--no-deps", "--universal", "--format=pylock.toml"]
+    command += ["--python", sys.executable, "--python-version=3.99"]
     try:
-        lock = run(*command, "--python", sys.executable, "--python-version=3.99", *options, stdin=requirement)
+        lock = run(*command, *options, stdin=requirement, settings=settings)
     except Unsatisfiable:
         return None
     (package,) = parse_toml(lock, "pylock.toml")["packages"]

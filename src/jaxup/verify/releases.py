@@ -9,6 +9,7 @@ from packaging.version import InvalidVersion, Version
 
 from jaxup import catalog
 from jaxup.catalog.profiles import profile_of
+from jaxup.catalog.versions import version_key
 from jaxup.errors import JaxupError
 from jaxup.project.target import Target
 
@@ -24,7 +25,7 @@ def asked_for(versions: Sequence[str]) -> list[str]:
     for release in releases:
         if not _has_jaxlib(release):
             raise JaxupError(
-                f"--jax {release}: no jaxlib wheel is published for it; {_nearest(release)} has one"
+                f"--jax {release}: no jaxlib wheel is published for it; {nearest_runnable(release)} has one"
             )
     return releases
 
@@ -35,18 +36,22 @@ def runnable(target: Target | None = None) -> list[str]:
     releases = library.names(target.releases) if target else library.releases
     found = [release for release in releases if _has_jaxlib(release)]
     if not found:
-        raise JaxupError(f"no jaxlib wheel is published for the target; try --jax {_nearest(releases[-1])}")
+        raise JaxupError(
+            f"no jaxlib wheel is published for the target; try --jax {nearest_runnable(releases[-1])}"
+        )
     return [release for release in found if release not in profile_of("jax").yanked] or found
 
 
-def span(first: str, last: str, releases: Sequence[str]) -> list[str]:
-    between = [release for release in releases if Version(first) < Version(release) < Version(last)]
-    return list(dict.fromkeys([first, *between, last]))
+def between(first: str, last: str) -> list[str]:
+    return [
+        release for release in runnable() if version_key(first) < version_key(release) < version_key(last)
+    ]
 
 
 def _has_jaxlib(release: str) -> bool:
     return SpecifierSet(profile_of("jax").runnable).contains(release, prereleases=True)
 
 
-def _nearest(release: str) -> str:
-    return next(later for later in runnable() if Version(later) > Version(release))
+def nearest_runnable(release: str) -> str:
+    """It, or the first later one that can be installed."""
+    return next((later for later in runnable() if Version(later) >= Version(release)), release)

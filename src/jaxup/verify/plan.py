@@ -1,0 +1,95 @@
+"""Decide on which releases and environments the command runs."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from jaxup import catalog
+from jaxup.catalog.versions import version_key
+from jaxup.project.layout import Layout
+from jaxup.project.model import Project, ProjectFinder
+from jaxup.project.target import targets_for
+from jaxup.runs import environments
+from jaxup.runs.copy_store import CopyStore
+from jaxup.runs.environments import BuiltEnvironment
+from jaxup.runs.resolution import jax_as_of
+from jaxup.verify import releases
+from jaxup.verify.options import VerifyOptions
+
+Setting = str | BuiltEnvironment
+"""A release of JAX, or an environment of the user's."""
+
+
+class RunPlan(NamedTuple):
+    targets: Sequence[Setting]
+    """Where the working tree has to pass."""
+    reference: Setting | None = None
+    """Where the project ran before. It only shows what should pass, and what the results should be."""
+    notes: Sequence[str] = ()
+    problems: Sequence[str] = ()
+
+
+def plan_runs(request: VerifyOptions, project: Project, store: CopyStore) -> RunPlan:
+    asked = releases.asked_for(request.jax)
+    if request.to_python:
+        plan = RunPlan([*asked, environments.existing(request.to_python)])
+    else:
+        plan = RunPlan(asked) if asked else _ends_of_target(request, project)
+    if request.from_python:
+        return plan._replace(reference=environments.existing(request.from_python))
+    if not asked and (store.base or not request.target):
+        plan = _with_former_release(plan, project, store)
+    needs_two = request.bisect or (request.compare_results and not store.base)
+    if needs_two and len(plan.targets) == 1 and not plan.reference:
+        only, (oldest, *_, newest) = plan.targets[0], releases.runnable()
+        if isinstance(only, str) and asked and version_key(only) < version_key(newest):
+            return plan._replace(targets=[only, newest])
+        return plan._replace(reference=oldest)
+    return plan
+
+
+def release_of(setting: Setting) -> str:
+    return setting if isinstance(setting, str) else setting.version
+
+
+def _ends_of_target(request: VerifyOptions, project: Project) -> RunPlan:
+    target = targets_for(project, request.target)[0]
+    span = releases.runnable(target)
+    notes = [f"The releases are the ends of the target ({target.source})."]
+    if (floor := catalog.library("jax").names(target.releases)[0]) != span[0]:
+        notes.append(
+            f"The target starts at {floor}, but {span[0]} is its first release that can be installed."
+        )
+    problems = [f"{notice}, or name the releases with --jax" for notice in target.notices]
+    return RunPlan(list(dict.fromkeys([span[0], span[-1]])), None, notes, problems)
+
+
+def _with_former_release(plan: RunPlan, project: Project, store: CopyStore) -> RunPlan:
+    """Add the base's floor, or for a project that has none the JAX of its last commit, if that is older."""
+    if store.base:
+        root = Path(project.root)
+        project = ProjectFinder(Layout()).nearest_or_default(str(store.tree(root, "base").place_of(root)))
+    floor = catalog.library("jax").names(targets_for(project)[0].releases)[0]
+    former = [
+        (
+            releases.nearest_runnable(floor),
+            "where the base starts" if store.base else "where the target starts",
+        )
+    ]
+    if not _has_floor(project) and (date := store.date):
+        former.append((jax_as_of(date), "which was the newest at the last commit"))
+    release, reason = min(former, key=lambda pair: version_key(pair[0]))
+    if version_key(release) >= version_key(release_of(plan.targets[0])):
+        return plan
+    return plan._replace(reference=release, notes=[*plan.notes, f"Compared with JAX {release}, {reason}."])
+
+
+def _has_floor(project: Project) -> bool:
+    return any(
+        each.settings.target
+        or each.locked("jax")
+        or any(one.floors for one in each.requirements(["jax", "jaxlib"]))
+        for each in project.outwards()
+    )
