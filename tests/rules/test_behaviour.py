@@ -152,6 +152,8 @@ DRAW = "jax.random.normal(key)"
         ("jax>=0.4.30", {"a": DRAW, "b": "jax.config.update('jax_threefry_partitionable', True)"}, []),
         ("jax", {"a": "import scipy.optimize", "b": "from scipy import stats"}, ["a"]),
         ("jax", {"a": "from jax.experimental import sparse"}, ["a"]),
+        ("jax", {"a_test": "import scipy"}, []),
+        ("numpy", {"a": "import scipy"}, []),
         ("jax\nscipy", {"a": "import scipy"}, []),
     ],
 )

@@ -66,6 +66,8 @@ def test_each_arm_gets_its_releases(condition):
         "try: from jax import shard_map\nexcept: from jax.experimental.shard_map import shard_map",
         "def f():\n    try: return jax.shard_map\n    except AttributeError: pass\n    jax.core.get_aval",
         "def _old(): OLD\ndef f():\n    if jax.__version_info__ < (0, 4, 24): _old()",
+        "class A:\n    def is_new(self): return hasattr(jax, 'typeof')\n"
+        "    def f(self):\n        if self.is_new(): NEW",
         "with contextlib.suppress(AttributeError): OLD",
         "with pytest.raises(AttributeError): OLD",
         "@pytest.mark.skipif(jax.__version_info__ < (0, 7), reason='')\ndef test(): NEW",
@@ -80,6 +82,7 @@ def test_guarded_code_has_no_error(code):
     "code",
     [
         "if a: OLD",
+        "class A:\n    def on(self): return False\n    def f(self):\n        if self.on(): OLD",
         "def _old(): OLD\nif jax.__version_info__ < (0, 4, 24): _old()\n_old()",
         "debug = False\nif debug: OLD",
         "if hasattr(jax, 'jit'): OLD",

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator, Sequence
 
 from jaxup.catalog.versions import version_key
@@ -14,10 +13,6 @@ from jaxup.wording import plural
 
 RULES_WITH_A_FLOOR = frozenset({"too-new", "signature", "attribute", "config-option"})
 """Those that find what old releases don't have yet."""
-
-_EXAMPLE_FOLDERS = frozenset(
-    {"test", "doc", "example", "benchmark", "notebook", "tutorial", "demo", "colab", "sample"}
-)
 
 
 def inferred_targets(project: Project, targets: Sequence[Target], specs: Sequence[str]) -> list[Target]:
@@ -36,16 +31,6 @@ def is_promised(project: Project, target: Target) -> bool:
             is_pinned = any(clause.operator in ("==", "===") for clause in floored[0].clauses)
             return (group.rank == PACKAGE or group.kind != "list") and not is_pinned
     return False
-
-
-def is_example(project: Project, path: str) -> bool:
-    """Whether a file is a test, docs or an example, going by its name and its folders."""
-    *folders, name = os.path.relpath(path, project.root).lower().split(os.sep)
-    stem, suffix = os.path.splitext(name)
-    if suffix not in (".py", ".pyi") and name != "-":
-        return True
-    is_test = stem == "conftest" or stem.startswith("test_") or stem.endswith("_test")
-    return is_test or any(folder.removesuffix("s") in _EXAMPLE_FOLDERS for folder in folders)
 
 
 def with_one_for_the_floor(findings: Sequence[Finding], target: Target) -> Iterator[Finding]:

@@ -15,6 +15,7 @@ from jaxup.engine.parallel import map_in_order
 from jaxup.engine.results import FileResult
 from jaxup.errors import JaxupError
 from jaxup.findings import Finding, Skipped
+from jaxup.project.examples import is_example
 from jaxup.project.files import File
 from jaxup.project.inputs import Inputs
 from jaxup.project.model import Project
@@ -116,8 +117,11 @@ class Run:
 
     def _omissions_for(self, file: File) -> Omissions:
         omissions = self._omissions(file.project)
-        is_example = bool(omissions.promised_floors) and low_floor.is_example(file.project, file.path)
-        return omissions._replace(is_example=is_example)
+        return (
+            omissions._replace(is_example=is_example(file.project, file.path))
+            if omissions.promised_floors
+            else omissions
+        )
 
     def _omissions_in(self, project: Project) -> Omissions:
         settings = project.settings

@@ -12,7 +12,7 @@ from jaxup.semantic.bindings import Binding, scopes_around
 from jaxup.semantic.control_flow import exits
 from jaxup.semantic.fields import field_assignments
 from jaxup.semantic.flags import constant_value
-from jaxup.semantic.helper_functions import helper_called, own_constructs
+from jaxup.semantic.helper_functions import helper_called, method_called, own_constructs
 from jaxup.semantic.introspection import inspected_in, library_of, member_presence
 from jaxup.semantic.memo import memoized
 from jaxup.semantic.model import SemanticModel
@@ -175,7 +175,8 @@ def _of_call(module: SemanticModel, call: Node) -> Truth:
         return presence(Resolution((Reference(literal),), True))
     if word in ("bool", "callable") and len(given) == 1:
         return _evaluate(module, given[0])
-    if (helper := helper_called(module, call)) and (answer := _of_helper(*helper)) != EITHER:
+    helper = helper_called(module, call) or method_called(module, call)
+    if helper and (answer := _of_helper(*helper)) != EITHER:
         return answer
     version = None if _is_library_call(module, function) else version_in(module, call)
     return _split(version.library, _starting_with(version, word, literal)) if version else EITHER

@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from jaxup.semantic.bindings import scopes_around
 from jaxup.semantic.model import SemanticModel
-from jaxup.source.syntax import ancestors, arguments, descendants, field, text
+from jaxup.source.syntax import ancestors, arguments, callee_text, descendants, field, text
 
 
 def helper_called(module: SemanticModel, call: Node) -> tuple[SemanticModel, Node] | None:
@@ -25,6 +25,16 @@ def helper_called(module: SemanticModel, call: Node) -> tuple[SemanticModel, Nod
     if len(definitions) != 1 or definitions[0][1].node.type != "function_definition":
         return None
     return definitions[0][0], definitions[0][1].node
+
+
+def method_called(module: SemanticModel, call: Node) -> tuple[SemanticModel, Node] | None:
+    """The definition that `self.method()` runs, if the class around it has one."""
+    owner, _, name = callee_text(call).partition(".")
+    scopes = scopes_around(ancestors(call)) if owner in ("self", "cls") else ()
+    cls = next((scope for scope in scopes if scope.is_class), None)
+    methods = module.symbols.bindings(name, cls) if cls else []
+    is_plain = len(methods) == 1 and methods[0].node.type == "function_definition"
+    return (module, methods[0].node) if is_plain else None
 
 
 def _gets_only_constants(module: SemanticModel, call: Node) -> bool:

@@ -7,6 +7,7 @@ from functools import cache
 
 from jaxup import catalog
 from jaxup.catalog.reach import Reach
+from jaxup.project.examples import is_example
 from jaxup.rules.behaviour.change import Behaviour
 from jaxup.rules.behaviour.site import Site
 from jaxup.rules.rule import Diagnostic
@@ -23,6 +24,9 @@ def _scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterato
         # Requirements that don't name JAX are not the ones that the code runs with.
         uses_jax = project.declares(behaviour.library) if project else module.library_imports
         if not uses_jax or (project and project.declares(_SCIPY)):
+            return
+        # Tests and examples have requirements of their own, so the project's show nothing about them.
+        if project and is_example(project, module.path):
             return
         site = Site(module, binding.node, behaviour, target)
         if site and not catches(module, binding.node, "ModuleNotFoundError", deliberate=True):
