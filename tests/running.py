@@ -16,9 +16,11 @@ from jaxup.semantic.program import Program
 NOWHERE = os.path.join(os.path.abspath(os.sep), "no-such-project")
 NEWEST = ("jax==0.12.2", "flax==0.12.12", "optax==0.2.9")
 """Fixed, so that a new release in the catalog doesn't change what the tests expect."""
+RULES = tuple(name for name in rules.NAMES if name != "incompatible")
+"""NNX can't be imported with `NEWEST`, which most tests of NNX code are not about."""
 
 
-def job(*target, path="snippet.py", select=rules.NAMES, prefilter=True):
+def job(*target, path="snippet.py", select=RULES, prefilter=True):
     named = {spec.partition("=")[0].rstrip("<>!~") for spec in target}
     specs = [*target, *(spec for spec in NEWEST if spec.partition("=")[0] not in named)]
     targets = targets_for(model.Project(NOWHERE), specs)

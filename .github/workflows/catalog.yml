@@ -37,6 +37,7 @@ jobs:
           name: catalog
           path: |
             src/jaxup/catalog/data/*.tsv
+            src/jaxup/catalog/data/*.published
             docs/releases.md
             docs/rules.md
       - name: Run the proofs

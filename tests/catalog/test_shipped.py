@@ -11,7 +11,9 @@ import pytest
 
 from jaxup import catalog
 from jaxup.catalog.profiles import PROFILES
+from jaxup.catalog.published import publications
 from jaxup.errors import JaxupError
+from jaxup.runs.environments import release_python
 
 jax, flax, optax = catalog.open_libraries(catalog.SHIPPED)
 
@@ -169,3 +171,15 @@ def test_the_names_of_one_object_can_be_listed():
     names = jax.names_of("jax._src.tree_util.tree_map")
     assert {"jax.tree_map", "jax.tree_util.tree_map", "jax._src.tree_util.tree_map"} <= set(names)
     assert "jax.tree.map" not in names
+
+
+@pytest.mark.parametrize("library", [jax, flax, optax], ids=lambda library: library.name)
+def test_each_release_has_its_date(library):
+    assert tuple(publications(library.name)) == library.releases
+
+
+@pytest.mark.releases
+@pytest.mark.parametrize(("release", "imports"), [("0.12.1", True), ("0.12.2", False)])
+def test_the_newest_pair_that_cannot_import_nnx(release, imports):
+    done = subprocess.run([release_python("flax", "0.12.12", jax=release), "-c", "import flax.nnx"])
+    assert (done.returncode == 0) == imports

@@ -75,6 +75,11 @@ MOVES = [
     ),
     (".python-version", "«3.9.18|3.13»\n"),
     (".python-version", "3.13.0\n"),
+    ("Dockerfile", "FROM python:«3.9|3.13»-slim«@sha256:00ff|»\n"),
+    ("client/Dockerfile", "FROM python:3.7\nRUN pip install numpy==1.19\n"),
+    ("docs/requirements-site.txt", "jax==«0.4.13|0.12.2»\n"),
+    ("scripts/gpu_environment.yml", "dependencies:\n- pip:\n  - jax==«0.4.13|0.12.2»\n"),
+    ("scripts/setup.sh", "pip install jax==$1\nsudo pip3 install -U jax==«0.4.13|0.12.2» > log\n"),
     (
         "tools/run.py",
         '# /// script\n# requires-python = ">=«3.9|3.13»"\n'

@@ -14,6 +14,7 @@ from jaxup.project.files import File, is_excluded
 from jaxup.project.workspace import Workspace
 from jaxup.report.output import FORMATS
 from jaxup.report.result import Report
+from jaxup.source.files import read_stream
 
 
 def _names(text: str) -> list[str]:
@@ -99,7 +100,7 @@ def arguments_to_repeat(arguments: argparse.Namespace) -> list[str]:
     words += ["--force-exclude"] * arguments.force_exclude
     words += ["--baseline", arguments.baseline] if arguments.baseline else []
     paths = [arguments.stdin_filename] if arguments.stdin_filename else arguments.paths
-    return [*words, *paths]
+    return [*words, *(["--"] if any(path.startswith("-") and path != "-" for path in paths) else []), *paths]
 
 
 def reads_standard_input(arguments: argparse.Namespace) -> bool:
@@ -112,7 +113,10 @@ def run_on_standard_input(arguments: argparse.Namespace, action: Action) -> tupl
     """The run, its report, the input, and the input after fixes."""
     path = arguments.stdin_filename or "-"
     file = File(path, True, Workspace().projects.nearest_or_default(os.path.dirname(path)))
-    data = sys.stdin.buffer.read()
+    try:
+        data = read_stream(sys.stdin.buffer, path)
+    except JaxupError as error:
+        raise JaxupError(f"standard input {error}") from None
     excluded = arguments.force_exclude and is_excluded(path, file.project, arguments.exclude)
     run = Run([], options_from(arguments), [] if excluded else [file])
     try:

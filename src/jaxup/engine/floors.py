@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Mapping
+from functools import cache
 
 from jaxup.catalog.versions import version_key
 from jaxup.engine.run import Action, Run
@@ -12,22 +13,18 @@ from jaxup.project.pins import Destination, FileChange, PinPlan, edit_pins
 from jaxup.project.text import shown
 from jaxup.report.result import Report
 from jaxup.source.diff import unified_diff
-from jaxup.source.files import write_file
+from jaxup.source.files import read_file, write_file
 
 
 def narrow_targets(run: Run) -> dict[str, dict[str, str]]:
     """Raises the floors of the run's targets as far as its fixes need. Gives them, by project and library."""
-    floors: dict[str, dict[str, str]] = {root: {} for root in run.projects}
+    floors = run.raised_floors
     # A fix that a higher floor allows may uncover another that needs a higher one still.
     while needed := _needed_floors(run):
         for (root, library), floor in needed.items():
             floors[root][library] = floor
             run.targets[root] = tuple(
-                target._replace(
-                    releases=target.releases & target.library.since(floor), source="the raised floor"
-                )
-                if target.library.name == library
-                else target
+                target.raised_to(floor) if target.library.name == library else target
                 for target in run.targets[root]
             )
     return floors
@@ -89,12 +86,13 @@ def _all_diffs(run: Run, report: Report, changes: Mapping[str, FileChange]) -> d
 
 def _needed_floors(run: Run) -> Mapping[tuple[str, str], str]:
     """For each project and library, the lowest floor that allows all the fixes that wait for one."""
-    roots = {file.path: file.project.root for file in run.files}
+    files = {file.path: file for file in run.files}
+    targets_of = cache(lambda path: run.targets_of(files[path], read_file(path)))
     needed: dict[tuple[str, str], str] = {}
     for finding in run.perform("try").findings:
         if finding.floor:
-            key = roots[finding.path], finding.library
-            target = next(each for each in run.targets[key[0]] if each.library.name == finding.library)
-            if 0 != target.releases & target.library.since(finding.floor) != target.releases:
+            key = files[finding.path].project.root, finding.library
+            target = next(each for each in targets_of(finding.path) if each.library.name == finding.library)
+            if target.raised_to(finding.floor) != target:
                 needed[key] = max(needed.get(key, finding.floor), finding.floor, key=version_key)
     return needed

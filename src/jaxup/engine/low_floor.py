@@ -8,18 +8,11 @@ from jaxup.catalog.versions import version_key
 from jaxup.findings import Finding
 from jaxup.project.declarations import PACKAGE
 from jaxup.project.model import Project
-from jaxup.project.target import Target, distributions_of, parse_specs
+from jaxup.project.target import Target, distributions_of
 from jaxup.wording import plural
 
 RULES_WITH_A_FLOOR = frozenset({"too-new", "signature", "attribute", "config-option"})
 """Those that find what old releases don't have yet."""
-
-
-def inferred_targets(project: Project, targets: Sequence[Target], specs: Sequence[str]) -> list[Target]:
-    """Those that neither `--target`, whose values are `specs`, nor the settings give."""
-    configured = (spec for each in project.outwards() for spec in each.settings.target)
-    explicit = parse_specs([*specs, *configured], "--target")
-    return [target for target in targets if target.library.name not in explicit]
 
 
 def is_promised(project: Project, target: Target) -> bool:

@@ -21,14 +21,16 @@ class Omissions(NamedTuple):
     """The libraries whose floor is a promise to the package's users, which doesn't cover its examples."""
     is_example: bool = False
     """Whether the whole file is a test, a page of docs or an example."""
+    guessed_floors: frozenset[str] = frozenset()
+    """The libraries whose floor is only a guess. Fixes respect it, but code may be newer."""
 
     def cover(self, diagnostic: Diagnostic, target: Reach, *, in_doctest: bool) -> bool:
         if diagnostic.is_minor:
             return diagnostic.rule in self.minor
         library = diagnostic.library
+        is_beyond_promise = (self.is_example or in_doctest) and library.name in self.promised_floors
         return (
-            (self.is_example or in_doctest)
-            and library.name in self.promised_floors
+            (is_beyond_promise or library.name in self.guessed_floors)
             and diagnostic.rule in RULES_WITH_A_FLOOR
             and 0 < diagnostic.fails_on < release_sets.newest(releases_in(target, library))
         )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -20,7 +21,7 @@ from jaxup.project.files import File
 from jaxup.project.inputs import Inputs
 from jaxup.project.model import Project
 from jaxup.project.settings import Settings
-from jaxup.project.target import Target, parse_specs, targets_for
+from jaxup.project.target import Target, parse_specs, targets_for, targets_inside
 from jaxup.project.text import shown
 from jaxup.project.workspace import Workspace
 from jaxup.report.progress import Progress
@@ -63,7 +64,7 @@ class Run:
         self.options = options
         self.workspace = Workspace(paths)
         self.files, self._skipped = (
-            self.workspace.find_files(options.exclude, options.force_exclude)
+            self.workspace.find_files(options.exclude, options.force_exclude, must_find=True)
             if files is None
             else (files, [])
         )
@@ -82,6 +83,8 @@ class Run:
         self.projects = projects or {self.project.root: self.project}
         self.targets = {root: targets_for(each, options.target) for root, each in self.projects.items()}
         self.asked_libraries = frozenset(parse_specs(options.target, "--target"))
+        self.raised_floors: dict[str, dict[str, str]] = {root: {} for root in self.projects}
+        """What `--raise-floor` has decided, by project and library."""
         self.enabled = {root: self._rules_of(each.settings) for root, each in self.projects.items()}
         """The rules that run, by project."""
 
@@ -101,13 +104,23 @@ class Run:
 
         return FileJobs(self.workspace)
 
-    def job(self, file: File) -> FileJob:
-        return self._jobs.job(
-            file.path, self._target_of(file.project.root), self._rules_for(file), self._omissions_for(file)
-        )
+    def job(self, file: File, data: bytes = b"") -> FileJob:
+        targets = self.targets_of(file, data)
+        target = reach.of_all((each.library, each.releases) for each in targets)
+        guessed = frozenset(each.library.name for each in targets if each.basis == "guessed")
+        omissions = self._omissions_for(file)._replace(guessed_floors=guessed)
+        return self._jobs.job(file.path, target, self._rules_for(file), omissions)
 
-    def _target_of(self, root: str) -> reach.Reach:
-        return reach.of_all((each.library, each.releases) for each in self.targets[root])
+    def targets_of(self, file: File, data: bytes) -> Sequence[Target]:
+        """Its project's, unless it installs its own releases."""
+        targets = targets_inside(
+            os.path.abspath(file.path), data, file.project, self.targets[file.project.root]
+        )
+        floors = self.raised_floors[file.project.root]
+        return [
+            each.raised_to(floors[each.library.name]) if each.library.name in floors else each
+            for each in targets
+        ]
 
     def _rules_for(self, file: File) -> frozenset[str]:
         enabled, settings = self.enabled[file.project.root], file.project.settings
@@ -131,17 +144,17 @@ class Run:
         return Omissions(rules.DEFAULT - named, frozenset(each.library.name for each in promised))
 
     def _inferred_targets(self, project: Project) -> list[Target]:
-        return low_floor.inferred_targets(project, self.targets[project.root], self.options.target)
+        return [target for target in self.targets[project.root] if target.basis != "chosen"]
 
     def outcome(self, file: File, data: bytes, action: Action) -> FileResult:
         """Raises `JaxupError` with the cause alone."""
         validate = len(data) <= self._validated_bytes
         try:
             if action == "check":
-                return self.job(file).check(data, validate=validate)
+                return self.job(file, data).check(data, validate=validate)
             if action != "try":
                 self._jobs.read_importers()
-            return self.job(file).fix(
+            return self.job(file, data).fix(
                 data, validate=validate, unsafe=self.options.unsafe_fixes, confirm=action != "try"
             )
         except JaxupError:
@@ -202,8 +215,9 @@ class Run:
         return self._described(file.project, self._rules_for(file), self._omissions_for(file))
 
     def _describe(self, project: Project, enabled: frozenset[str], omissions: Omissions) -> str:
+        targets = [(each.releases, each.basis) for each in self.targets[project.root]]
         omitted = sorted(omissions.minor), sorted(omissions.promised_floors), omissions.is_example
-        return repr((self._target_of(project.root), sorted(enabled), omitted, project.fingerprint()))
+        return repr((targets, sorted(enabled), omitted, project.fingerprint()))
 
     def perform(self, action: Action) -> Report:
         results = (

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import Literal, NamedTuple
 
+from jaxup.catalog.versions import version_key
 from jaxup.project import specifiers
 from jaxup.project.specifiers import Clause, Dialect
 from jaxup.project.text import shown
@@ -12,7 +13,7 @@ from jaxup.project.text import shown
 PACKAGE, APPLICATION, OPTIONAL, INLINE = range(4)
 """How much a list of requirements says about what the code supports, from most to least.
 
-`INLINE` is a list inside a script, a notebook or a Dockerfile, anywhere in the project."""
+`INLINE` is any list away from the usual places: in a script, a notebook or some subfolder."""
 
 PYTHON = "python"
 """The name under which the Python version is declared. It is read only when asked for by name."""
@@ -104,6 +105,12 @@ class DeclaredRequirement(NamedTuple):
         version = self.clauses[0].version
         is_prefix = version.endswith("*") and self.dialect != "conda" and self.entry.syntax != "version"
         return None if is_prefix else version.removesuffix(".*")
+
+    def is_capped_below(self, version: str) -> bool:
+        """Whether it admits neither this version nor a later one."""
+        if any(version_key(floor.version) >= version_key(version) for floor in self.floors):
+            return False
+        return not all(clause.admits(version) for clause in self.clauses if clause.operator != "!=")
 
     @property
     def place(self) -> str:

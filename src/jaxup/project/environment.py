@@ -27,6 +27,8 @@ class Environment(NamedTuple):
     prefix: str
     site_packages: tuple[str, ...]
     """In the order in which Python searches them."""
+    is_jaxups_own: bool = False
+    """Whether it stands in because the user has no other."""
 
     def distributions(self) -> dict[str, Distribution]:
         """What is installed, by normalized name."""
@@ -65,7 +67,7 @@ def _candidates(roots: tuple[str, ...]) -> Iterator[Environment]:
     for prefix in [active, *own, conda] if in_base else [active, conda, *own]:
         if prefix and os.path.isdir(prefix) and (found := _at(os.path.abspath(prefix))).site_packages:
             yield found
-    yield Environment(sys.prefix, tuple(path for path in sys.path if path.endswith("-packages")))
+    yield Environment(sys.prefix, tuple(path for path in sys.path if path.endswith("-packages")), True)
 
 
 def _named(python: str) -> Environment:

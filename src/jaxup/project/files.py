@@ -10,11 +10,13 @@ from typing import NamedTuple
 from jaxup.errors import JaxupError, Skipped
 from jaxup.project import gitignore, globs
 from jaxup.project.folders import TOOL_FOLDERS, is_environment, is_made_by_a_tool
+from jaxup.project.git import TrackedFiles
 from jaxup.project.layout import ROOT_MARKERS, Layout
 from jaxup.project.model import Project, ProjectFinder
 from jaxup.project.text import shown
 
 SUFFIXES = (".py", ".pyi", ".ipynb", ".md", ".markdown", ".rst")
+_MADE_BY_A_TOOL = "in an environment, a cache or build output"
 
 
 class File(NamedTuple):
@@ -30,14 +32,19 @@ def find_files(
     exclude: Sequence[str] = (),
     force_exclude: bool = False,
     projects: ProjectFinder | None = None,
+    *,
+    must_find: bool = False,
 ) -> tuple[list[File], list[Skipped]]:
     """The files at or under `paths` (by default the current folder), and what could not be reached.
 
-    `exclude` adds to each project's own patterns, and starts from the current folder.
+    `exclude` adds to each project's own patterns, and starts from the current folder. With `must_find`,
+    finding nothing is a fault too, unless `force_exclude` dropped every path, as it does for a hook.
     """
     search = _Search(projects or ProjectFinder(Layout()), tuple(exclude))
     for path in paths or [os.curdir]:
         search.add(path, force_exclude)
+    if must_find and not (search.files() or search.skipped):
+        search.skipped += (Skipped(path, cause) for path, cause in search.empty_folders.items())
     return sorted(search.files(), key=lambda file: file.path), sorted(set(search.skipped))
 
 
@@ -59,12 +66,18 @@ class _Folder(NamedTuple):
     real: str
     project: Project
     rules: tuple[gitignore.IgnorePattern, ...]
+    is_ignored: bool = False
+    """It is read only for the files that git tracks."""
 
 
 class _Search:
     def __init__(self, projects: ProjectFinder, exclude: tuple[str, ...]) -> None:
         self._projects = projects
         self.skipped: list[Skipped] = []
+        self.empty_folders: dict[str, str] = {}
+        """For each named folder, why it would hold nothing to read."""
+        self._left_out: set[str] = set()
+        self._tracked = TrackedFiles()
         self._exclude = exclude
         self._here = os.getcwd()
         # Each by real path. A named file wins over a found one, and that over a link to it.
@@ -97,6 +110,9 @@ class _Search:
             )
             while pending:
                 pending += self._list(pending.pop(), False)
+            rest = f", apart from what is {' or '.join(sorted(self._left_out))}" if self._left_out else ""
+            self.empty_folders[path] = f"nothing was read: it holds no Python file, notebook or page{rest}"
+            self._left_out.clear()
         elif stat.S_ISREG(mode):
             self._named.setdefault(real, File(path, True, project))
         else:
@@ -104,7 +120,7 @@ class _Search:
 
     def _list(self, folder: _Folder, named: bool) -> list[_Folder]:
         """Record the folder's files, and return its subfolders."""
-        prefix, absolute, real, project, rules = folder
+        prefix, absolute, real, project, rules, only_tracked = folder
         try:
             with os.scandir(absolute) as listing:
                 entries = {entry.name: entry for entry in listing}
@@ -112,6 +128,7 @@ class _Search:
             self._skip(os.path.normpath(prefix), error)
             return []
         if not named and is_environment(entries):
+            self._left_out.add(_MADE_BY_A_TOOL)
             return []
         if not ROOT_MARKERS.isdisjoint(entries):
             try:
@@ -120,29 +137,36 @@ class _Search:
                 self.skipped.append(Skipped(os.path.normpath(prefix), str(error)))
                 return []
         rules = gitignore.rules_in(absolute, entries, rules)
-        wanted = [
-            e for name, e in entries.items() if name.endswith(SUFFIXES) or e.is_dir(follow_symlinks=False)
+        candidates = [
+            entry
+            for name, entry in entries.items()
+            if name.endswith(SUFFIXES) or (name != ".git" and entry.is_dir(follow_symlinks=False))
         ]
-        wanted = gitignore.unignored(rules, wanted)
+        wanted = gitignore.unignored(rules, candidates, self._tracked, only_tracked and ".git" not in entries)
+        if len(wanted) < len(candidates):
+            self._left_out.add("ignored by git")
         for patterns, base in (
             (self._exclude, self._here),
             (project.settings.exclude, project.settings.pattern_base),
         ):
             if patterns:
-                wanted = [entry for entry in wanted if not globs.matches(patterns, base, entry.path)]
+                kept = [each for each in wanted if not globs.matches(patterns, base, each[0].path)]
+                self._left_out.update(["excluded"] * (len(kept) < len(wanted)))
+                wanted = kept
 
         subfolders = []
         real = os.path.join(real, "")
-        for entry in wanted:
+        for entry, is_ignored in wanted:
             name = entry.name
             if entry.is_file(follow_symlinks=False):
                 if not name.startswith("._"):  # macOS leaves these beside files on foreign disks.
                     self._found.setdefault(real + name, File(prefix + name, False, project))
             elif entry.is_dir(follow_symlinks=False):
-                if not is_made_by_a_tool(entry, project.root):
-                    subfolders.append(
-                        _Folder(prefix + name + os.sep, entry.path, real + name, project, rules)
-                    )
+                if is_made_by_a_tool(entry, project.root):
+                    self._left_out.add(_MADE_BY_A_TOOL)
+                else:
+                    shown_as = prefix + name + os.sep
+                    subfolders.append(_Folder(shown_as, entry.path, real + name, project, rules, is_ignored))
             elif os.path.isfile(entry.path):
                 link = File(prefix + name, False, project)
                 target = os.path.realpath(entry.path)

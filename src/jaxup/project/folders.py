@@ -6,6 +6,7 @@ import os
 from collections.abc import Container, Iterator
 
 from jaxup.project import gitignore, globs
+from jaxup.project.git import TrackedFiles
 from jaxup.project.layout import Layout
 from jaxup.project.settings import Settings
 
@@ -47,11 +48,11 @@ def own_files(root: str, settings: Settings) -> Iterator[str]:
 
     A folder that is no project may be a home folder, so there only the top level counts.
     """
-    layout = Layout()
+    layout, tracked = Layout(), TrackedFiles()
     is_project = layout.root(root) == root
-    pending = [(root, gitignore.rules_above(root))]
+    pending = [(root, gitignore.rules_above(root), False)]
     while pending:
-        folder, inherited = pending.pop()
+        folder, inherited, only_tracked = pending.pop()
         try:
             with os.scandir(folder) as listing:
                 entries = {entry.name: entry for entry in listing}
@@ -60,10 +61,13 @@ def own_files(root: str, settings: Settings) -> Iterator[str]:
         if folder != root and (is_environment(entries) or layout.root(folder) != root):
             continue
         rules = gitignore.rules_in(folder, entries, inherited)
-        for entry in sorted(gitignore.unignored(rules, list(entries.values())), key=lambda each: each.name):
+        wanted = [entries[name] for name in sorted(entries) if name not in TOOL_FOLDERS]
+        for entry, is_ignored in gitignore.unignored(
+            rules, wanted, tracked, only_tracked and ".git" not in entries
+        ):
             if settings.exclude and globs.matches(settings.exclude, settings.pattern_base, entry.path):
                 continue
             if entry.is_file(follow_symlinks=False):
                 yield entry.path
             elif is_project and entry.is_dir(follow_symlinks=False) and not is_made_by_a_tool(entry, root):
-                pending.append((entry.path, rules))
+                pending.append((entry.path, rules, is_ignored))

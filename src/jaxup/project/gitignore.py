@@ -8,8 +8,8 @@ from collections.abc import Container, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from jaxup.errors import JaxupError
-from jaxup.project.text import read_text
+from jaxup.project.git import TrackedFiles, git_folder
+from jaxup.project.text import lenient_text
 
 _WILDCARD = re.compile(r"\[.*\]|[*?\\]")
 
@@ -40,10 +40,8 @@ def rules_above(directory: str) -> tuple[IgnorePattern, ...]:
 
 
 def repository_rules(root: str) -> tuple[IgnorePattern, ...]:
-    git = os.path.join(root, ".git")
-    if os.path.isfile(git):  # A linked worktree or a submodule.
-        git = os.path.join(root, _lenient_text(git).removeprefix("gitdir:").strip())
-        git = os.path.join(git, _lenient_text(os.path.join(git, "commondir")).strip())
+    git = git_folder(root)
+    git = os.path.join(git, lenient_text(os.path.join(git, "commondir")).strip())
     return _read(os.path.join(git, "info", "exclude"), root)
 
 
@@ -59,13 +57,23 @@ def rules_in(
     return rules + folder_rules(directory) if ".gitignore" in names else rules
 
 
-def unignored(rules: Sequence[IgnorePattern], entries: list[os.DirEntry[str]]) -> list[os.DirEntry[str]]:
-    """Those of one folder's entries that the rules let through."""
-    if not rules:
-        return entries
-    names = "/".join(entry.name for entry in entries)
+def unignored(
+    rules: Sequence[IgnorePattern], entries: list[os.DirEntry[str]], tracked: TrackedFiles, only_tracked: bool
+) -> list[tuple[os.DirEntry[str], bool]]:
+    """Those of one folder's entries that count, each with whether it counts only because git tracks it.
+
+    In a folder of which that is so, `only_tracked` is true, and nothing else counts.
+    """
+    names = "/".join(entry.name for entry in entries) if rules else ""
     near = [rule for rule in rules if rule.literal in names]
-    return [e for e in entries if not is_ignored(near, e.path, e.name, e.is_dir(follow_symlinks=False))]
+    found = []
+    for entry in entries:
+        ignored = only_tracked or (
+            bool(near) and is_ignored(near, entry.path, entry.name, entry.is_dir(follow_symlinks=False))
+        )
+        if not ignored or tracked.has(entry.path):
+            found.append((entry, ignored))
+    return found
 
 
 def is_ignored(rules: Sequence[IgnorePattern], path: str, name: str, is_folder: bool) -> bool:
@@ -80,17 +88,10 @@ def is_ignored(rules: Sequence[IgnorePattern], path: str, name: str, is_folder: 
     return False
 
 
-def _lenient_text(path: str) -> str:
-    try:
-        return read_text(path)
-    except JaxupError:  # Git too goes on without an ignore file that it can't read.
-        return ""
-
-
 def _read(path: str, directory: str) -> tuple[IgnorePattern, ...]:
     rules = []
     base = os.path.join(directory, "")
-    for line in _lenient_text(path).splitlines():
+    for line in lenient_text(path).splitlines():
         line = line if line.endswith("\\ ") else line.rstrip(" ")
         pattern = line.removeprefix("!").removesuffix("/")
         if pattern and not line.startswith("#"):

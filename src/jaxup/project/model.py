@@ -7,7 +7,9 @@ from collections.abc import Collection, Iterator
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
+from jaxup import catalog
 from jaxup.catalog.profiles import PROFILES
+from jaxup.catalog.published import newest_on
 from jaxup.catalog.versions import version_key
 from jaxup.project.declarations import PYTHON, DeclaredRequirement
 from jaxup.project.folders import own_files
@@ -73,6 +75,10 @@ class Project:
 
         return last_commit(self.root) or last_change(self.files)
 
+    def release_at_its_date(self, library: str) -> str | None:
+        """The release of a library that was the newest when the project was last worked on."""
+        return newest_on(library, self.date.when.date().isoformat())
+
     def all_locked(self) -> dict[str, list[Locked]]:
         """Every distribution in its first lock file, with one version for each fork of the lock."""
         return locked_packages(self.root)
@@ -97,10 +103,18 @@ class Project:
                 return min(versions, key=version_key)
         return None
 
+    def version_it_was_written_for(self, library: str) -> str | None:
+        """Its oldest version, or for a library that it requires with no floor, the newest at its date."""
+        oldest = self.oldest_version(library)
+        if oldest or not self.declares(library):
+            return oldest
+        then = self.release_at_its_date(library)
+        return None if then == catalog.library(library).releases[-1] else then
+
     def fingerprint(self) -> str:
         """All that a rule may ask of a project, so that a cached result goes when any of it changes."""
-        locked = [[each.locked(name) for name in PROFILES] for each in self.outwards()]
-        return repr(([each.requirements() for each in self.outwards()], locked))
+        versions = [self.version_it_was_written_for(name) for name in PROFILES]
+        return repr(([each.requirements(inline=False) for each in self.outwards()], versions))
 
 
 class ProjectFinder:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 
 from jaxup.errors import JaxupError
 from jaxup.project import conda, script_header
@@ -60,14 +61,18 @@ def declared_requirements(root: str, names: Collection[str] | None) -> list[Decl
 def inline_requirements(
     paths: Iterable[str], root: str, names: Collection[str] | None, listed: Iterable[DeclaredRequirement] = ()
 ) -> list[DeclaredRequirement]:
-    """`listed`, and then the requirements inside the scripts, notebooks and Dockerfiles among `paths`."""
+    """`listed`, and then those in the scripts, notebooks, Dockerfiles and other lists among `paths`."""
     found = list(listed)
     for path in paths:
-        if path.endswith((".py", ".ipynb", ".sh")) or is_dockerfile(os.path.basename(path)):
-            try:
+        name, group = os.path.basename(path).lower(), Group(INLINE, path)
+        # `check` reports the source files that it can't read, and the others may be a test's data.
+        with suppress(JaxupError):
+            if name.endswith((".py", ".ipynb", ".sh")) or is_dockerfile(name):
                 found += requirements_inside(path, read_file(path), root, names)
-            except JaxupError:  # `check` reports the files that it can't read.
-                continue
+            elif name.endswith((".txt", ".in")) and "requirements" in name:
+                found += read_requirements_file(path, names, group)
+            elif name.endswith(conda.SUFFIXES) and re.search("env|conda", os.path.relpath(path, root)):
+                found += (each._replace(group=group) for each in conda.read_conda(Manifest(path, names)))
     return _each_once(found)
 
 

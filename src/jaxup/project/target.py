@@ -5,15 +5,17 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from jaxup import catalog
 from jaxup.catalog.versions import version_key
 from jaxup.errors import JaxupError, near_miss
-from jaxup.project import specifiers
-from jaxup.project.declarations import DeclaredRequirement, normalized
-from jaxup.project.environment import Distribution, find_environment
+from jaxup.project import evidence, specifiers
+from jaxup.project.declarations import APPLICATION, DeclaredRequirement, normalized
+from jaxup.project.environment import Distribution, Environment, find_environment
+from jaxup.project.evidence import Evidence
 from jaxup.project.model import Project
+from jaxup.project.requirements import requirements_inside
 from jaxup.project.specifiers import Clause
 from jaxup.project.text import shown
 
@@ -29,12 +31,39 @@ class Target(NamedTuple):
     """Why these releases, in a few words."""
     notices: tuple[str, ...] = ()
     """Each says that a release in question is newer than the catalog. Such a run is not clean."""
+    basis: Literal["chosen", "shown", "guessed"] = "shown"
+    """The user chose it, the project shows it, or the project only may run on releases as old as these."""
+
+    def raised_to(self, floor: str) -> Target:
+        releases = self.releases & self.library.since(floor)
+        if releases in (0, self.releases):
+            return self
+        return self._replace(releases=releases, source="the raised floor")
 
 
 def targets_for(project: Project, specs: Sequence[str] = (), python: str | None = None) -> tuple[Target, ...]:
     """One target for each library. `specs` and `python` are the values of `--target` and `--python`."""
     chooser = _TargetChooser(project, specs, python)
     return tuple(chooser.choose(library) for library in catalog.libraries())
+
+
+def targets_inside(path: str, data: bytes, project: Project, targets: Sequence[Target]) -> tuple[Target, ...]:
+    """The targets for one file. A script's header or a notebook's `pip install` says what it runs on."""
+    names = [name for target in targets for name in distributions_of(target.library)]
+    try:
+        declared = (
+            requirements_inside(path, data, project.root, names) if path.endswith((".py", ".ipynb")) else []
+        )
+    except (
+        JaxupError
+    ):  # A broken header declares nothing, and a broken notebook is reported when it is checked.
+        declared = []
+    if not declared:
+        return tuple(targets)
+    return tuple(
+        (target.basis != "chosen" and _from_floors_or_caps(target.library, declared)) or target
+        for target in targets
+    )
 
 
 def distributions_of(library: Library) -> tuple[str, ...]:
@@ -73,8 +102,8 @@ class _TargetChooser:
         self._configured = {
             each.root: parse_specs(each.settings.target, _origin(each)) for each in self._projects
         }
-        open_libraries = (each for each in catalog.libraries() if each.name not in self._asked)
-        self._distributions = [name for library in open_libraries for name in distributions_of(library)]
+        self._distributions = [name for library in catalog.libraries() for name in distributions_of(library)]
+        self._jax = catalog.library("jax")
 
     def choose(self, library: Library) -> Target:
         if library.name in self._asked:
@@ -83,18 +112,49 @@ class _TargetChooser:
         for project in self._projects:
             if clauses := self._configured[project.root].get(library.name):
                 return self._explicit(library, clauses, _origin(project))
-            declared = project.requirements(self._distributions, inline=False)
-            # jaxlib is never newer than its JAX, so its floor is one for JAX too.
-            for name in distributions_of(library):
-                if target := _from_declared(library, [each for each in declared if each.name == name]):
-                    return self._with_installed(target)
+            declared = self._listed(project)
+            if target := _from_floors(library, declared):
+                return self._with_installed(self._tightened(target, project))
             holes += _holes(library, (each for each in declared if not each.condition))
         return self._with_installed(self._undeclared(library, holes))
 
+    def _listed(self, project: Project) -> list[DeclaredRequirement]:
+        """A library that `--target` settles is not read, so a malformed requirement on it stops nothing."""
+        settled = [name for each in self._asked for name in distributions_of(catalog.library(each))]
+        return project.requirements(
+            [name for name in self._distributions if name not in settled], inline=False
+        )
+
+    @cached_property
+    def _all_listed(self) -> list[DeclaredRequirement]:
+        return [each for project in self._projects for each in self._listed(project)]
+
+    @cached_property
+    def _environment(self) -> Environment:
+        return find_environment(self._python, *(project.root for project in self._projects))
+
     @cached_property
     def _installed(self) -> dict[str, Distribution]:
-        roots = [project.root for project in self._projects]
-        return find_environment(self._python, *roots).distributions()
+        return self._environment.distributions()
+
+    def _tightened(self, target: Target, project: Project) -> Target:
+        """Without the oldest releases, if the project's other requirements can't be installed beside them."""
+        library, declared = target.library, self._listed(project)
+        own = _on(library, declared)
+        rank = next(each.group.rank for each in own if each.floors)
+        pythons = project.python_requirements(inline=False) if library is self._jax else []
+        for found in (
+            evidence.floor_from_others(library, declared, rank),
+            evidence.floor_from_python(library, pythons, rank),
+        ):
+            # A pin below that is forced somehow, and is still what runs.
+            if found and not any(each.is_capped_below(found.release) for each in own):
+                releases = target.releases & library.since(found.release)
+                if 0 != releases != target.releases:
+                    target = target._replace(
+                        releases=releases, source=f"from {found.release}, {found.reason}"
+                    )
+        return target
 
     def _explicit(self, library: Library, clauses: Sequence[Clause], source: str) -> Target:
         specifier = specifiers.joined(clauses)
@@ -109,7 +169,7 @@ class _TargetChooser:
                     f"those run from {library.releases[0]} to {library.releases[-1]}"
                 )
             target = _beyond(library, source, f"the target {library.name}{specifier}")
-        return self._with_installed(target, clauses)
+        return self._with_installed(target, clauses)._replace(basis="chosen")
 
     def _undeclared(self, library: Library, holes: Sequence[Clause]) -> Target:
         for project in self._projects:
@@ -125,9 +185,49 @@ class _TargetChooser:
                     )
                 return target
         installed = self._installed.get(library.name)
-        if installed and installed.version[:1].isdigit():
-            return _from_version(library, installed.version, holes, "installed")
-        return Target(library, library.newest, "the newest known; none is declared, locked or installed")
+        running = (
+            Evidence(installed.version, "installed")
+            if installed and installed.version[:1].isdigit()
+            else None
+        )
+        shown_by = evidence.lowest([evidence.from_caps(library, _on(library, self._all_listed)), running])
+        found = evidence.lowest([shown_by, *self._guesses(library, shown_by is not running, running)])
+        if found is None:
+            return Target(library, library.newest, "the newest known; none is declared, locked or installed")
+        target = _from_version(library, found.release, holes, found.reason)
+        return target if found is shown_by else target._replace(basis="guessed")
+
+    def _guesses(self, library: Library, is_capped: bool, running: Evidence | None) -> list[Evidence | None]:
+        """The oldest releases that a project with no floor and no lock may well run on."""
+        jax, listed, project = self._jax, self._all_listed, self._projects[0]
+        jax_is_open = "jax" not in self._asked and not any(
+            each.settings.target or each.oldest_version("jax") for each in self._projects
+        )
+        found = [] if is_capped else [evidence.floor_from_others(library, listed, APPLICATION)]
+        if jax_is_open and (
+            inline := _from_floors_or_caps(library, project.requirements(self._distributions))
+        ):
+            first = library.names(inline.releases)[0]
+            found.append(None if is_capped else Evidence(first, f"for {inline.source}"))
+        # jaxup's own environment is the project's only if jaxup was installed there, which nothing shows.
+        is_known = running and not self._environment.is_jaxups_own
+        if is_known or is_capped or not (jax_is_open or _on(library, listed)):
+            return found
+        if (
+            library is not jax
+            and _on(library, listed)
+            and (held := evidence.from_caps(jax, _on(jax, listed)))
+        ):
+            found.append(evidence.newest_beside(library, jax, held))
+        if (
+            not any(found)
+            and (then := project.release_at_its_date(library.name))
+            and then != library.releases[-1]
+        ):
+            found.append(
+                Evidence(then, f"the newest at {project.date.source}, on {project.date.when.date()}")
+            )
+        return found
 
     def _with_installed(self, target: Target, clauses: Sequence[Clause] = ()) -> Target:
         """Add a notice if the installed release is in the target but beyond the catalog."""
@@ -142,6 +242,29 @@ class _TargetChooser:
 
 def _origin(project: Project) -> str:
     return f"[tool.jaxup] target in {shown(project.settings.file or '')}"
+
+
+def _on(library: Library, declared: Sequence[DeclaredRequirement]) -> list[DeclaredRequirement]:
+    names = distributions_of(library)
+    return [each for each in declared if each.name in names]
+
+
+def _from_floors(library: Library, declared: Sequence[DeclaredRequirement]) -> Target | None:
+    """jaxlib is never newer than its JAX, so its floor is one for JAX too."""
+    lists = ([each for each in declared if each.name == name] for name in distributions_of(library))
+    target = next(filter(None, (_from_declared(library, each) for each in lists)), None)
+    # A cap in a main list outweighs a floor that is only for the docs or an extra.
+    own = _on(library, declared)
+    rank = min((each.group.rank for each in own if each.floors), default=0)
+    cap = evidence.from_caps(library, [each for each in own if each.group.rank < rank])
+    if target and cap and not target.releases & library.matching(f"<={cap.release}"):
+        return _from_version(library, cap.release, (), cap.reason)
+    return target
+
+
+def _from_floors_or_caps(library: Library, declared: Sequence[DeclaredRequirement]) -> Target | None:
+    cap = evidence.from_caps(library, _on(library, declared))
+    return _from_floors(library, declared) or (cap and _from_version(library, cap.release, (), cap.reason))
 
 
 def _from_declared(library: Library, declared: Sequence[DeclaredRequirement]) -> Target | None:

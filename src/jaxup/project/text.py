@@ -55,6 +55,14 @@ def read_text(path: str) -> str:
     return decoded(read_bytes(path), path)
 
 
+def lenient_text(path: str) -> str:
+    """For git's own files: git too goes on without one that it can't read."""
+    try:
+        return read_text(path)
+    except JaxupError:
+        return ""
+
+
 def decoded(data: bytes, path: str) -> str:
     try:
         return data.decode(_encoding(data), "surrogateescape") if data else ""

@@ -52,6 +52,7 @@ class Command(NamedTuple):
         """The shell command that runs `jaxup fix` on the same input."""
         words = list(self.arguments)
         first_path = max((index + 2 for index, word in enumerate(words) if word.startswith("--")), default=0)
+        first_path = words.index("--") + 1 if "--" in words else first_path
         # A hook passes every file of the project.
         if len(words) - first_path > _MOST_PATHS:
             words[first_path:] = ["PATH..."]
@@ -153,7 +154,9 @@ def _shown_targets(report: Report) -> list[Target]:
     return [
         target
         for target in report.targets
-        if target.library.name in used or target.notices or target.releases != target.library.newest
+        if target.library.name in used
+        or target.notices
+        or (target.releases != target.library.newest and target.basis != "guessed")
     ]
 
 

@@ -22,6 +22,7 @@ NAMES = (
     "private",
     "not-imported",
     "legacy",
+    "incompatible",
     "signature",
     "config-option",
     "dead-branch",

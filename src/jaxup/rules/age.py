@@ -13,5 +13,5 @@ def predates_release(module: SemanticModel, library: Library, release: str, targ
     if releases_in(target, library) & library.before(release):
         return True
     project = module.workspace.project_of(module.path)
-    oldest = project.oldest_version(library.name) if project else None
+    oldest = project.version_it_was_written_for(library.name) if project else None
     return None if oldest is None else version_key(oldest) < version_key(release)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import stat
 from contextlib import suppress
+from typing import BinaryIO
 
 from jaxup.errors import JaxupError
 from jaxup.source.kinds import NOTEBOOK_SUFFIX
@@ -19,15 +20,13 @@ _READ = os.O_RDONLY | _BINARY | getattr(os, "O_NONBLOCK", 0)
 
 def read_file(path: str) -> bytes:
     """The bytes of a regular file. The error gives the cause alone, without the path."""
-    limit = MAX_NOTEBOOK_MB if path.lower().endswith(NOTEBOOK_SUFFIX) else MAX_TEXT_MB
     try:
         descriptor = os.open(path, _READ)
         try:
             status = os.fstat(descriptor)
             if not stat.S_ISREG(status.st_mode):
                 raise JaxupError("is not a regular file")
-            if status.st_size > limit * 1_000_000:
-                raise JaxupError(f"is larger than the limit of {limit} MB")
+            _refuse_large(path, status.st_size)
             data = os.read(descriptor, status.st_size + 1)
             # Network file systems may return less than was asked for.
             while len(data) < status.st_size and (more := os.read(descriptor, status.st_size)):
@@ -37,6 +36,21 @@ def read_file(path: str) -> bytes:
             os.close(descriptor)
     except OSError as error:
         raise JaxupError(f"can't be read: {_cause(error)}") from None
+
+
+def read_stream(stream: BinaryIO, path: str) -> bytes:
+    """What a stream holds, within the limit of a file with that name."""
+    data = bytearray()
+    while chunk := stream.read(2**20):
+        data += chunk
+        _refuse_large(path, len(data))
+    return bytes(data)
+
+
+def _refuse_large(path: str, size: int) -> None:
+    limit = MAX_NOTEBOOK_MB if path.lower().endswith(NOTEBOOK_SUFFIX) else MAX_TEXT_MB
+    if size > limit * 1_000_000:
+        raise JaxupError(f"is larger than the limit of {limit} MB")
 
 
 def write_file(path: str, old: bytes | None, new: bytes) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from jaxup.catalog.profiles.jax import ARRAY
-from jaxup.catalog.profiles.profile import ClassFacts, Profile, same_for
+from jaxup.catalog.profiles.profile import BrokenImport, ClassFacts, Profile, same_for
 
 LINEN_MODULE = "flax.linen.Module"
 LINEN_VARIABLES = "flax.linen.Module.init()"
@@ -99,4 +99,10 @@ PROFILE = Profile(
         "flax.nnx.VariableState",
     ),
     config="flax.config",
+    broken_imports=(
+        BrokenImport(
+            "flax.nnx", ">=0.12.0,<=0.12.12", "jax", "==0.12.2", "require `jax!=0.12.2` and `flax>=0.12.10`"
+        ),
+        BrokenImport("flax.nnx", ">=0.12.0,<=0.12.9", "jax", "==0.12.1", "require `flax>=0.12.10`"),
+    ),
 )

@@ -131,6 +131,7 @@ PROFILE = Profile(
     packages=("jax", "jaxlib"),
     oldest="0.2.0",
     companions=JAXLIB_AND_PLUGINS,
+    first_for_python={"3.12": "0.4.18", "3.13": "0.4.34", "3.14": "0.7.1", "3.15": "0.11.1"},
     aliases={
         "jnp": "jax.numpy",
         "jsp": "jax.scipy",

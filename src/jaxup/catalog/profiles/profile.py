@@ -26,6 +26,17 @@ class ClassFacts(NamedTuple):
     """Classes that hand on the members of another."""
 
 
+class BrokenImport(NamedTuple):
+    """A module whose import fails for some pairs of releases that an installer accepts. Each pair was run."""
+
+    module: str
+    releases: str
+    """A specifier, for the module's own library."""
+    other: str
+    other_releases: str
+    advice: str
+
+
 class Profile(NamedTuple):
     """All that is written by hand about one library, or the names of the tables that hold it."""
 
@@ -42,6 +53,9 @@ class Profile(NamedTuple):
     class_facts: ClassFacts = ClassFacts()
     warn_when_run: Mapping[str, str] = {}
     """Names that warn only when called, or through a logger, which the probe doesn't see; and since when."""
+    first_for_python: Mapping[str, str] = {}
+    """For each Python that older releases have no wheels for, the first release that has."""
+    broken_imports: tuple[BrokenImport, ...] = ()
 
     # Modules of `jaxup.catalog.changes`, which are loaded on demand.
     name_tables: Mapping[str, tuple[str, ...]] = {}

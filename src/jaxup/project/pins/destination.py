@@ -96,14 +96,7 @@ def _needs(library: Library, release: str | None, python: str | None) -> dict[st
 
 
 def _shuts_out(declared: Sequence[DeclaredRequirement], name: str, needed: str) -> bool:
-    return any(each.name == name and is_capped_below(each, needed) for each in declared)
-
-
-def is_capped_below(declared: DeclaredRequirement, version: str) -> bool:
-    """Whether it admits neither this version nor a later one."""
-    if any(version_key(floor.version) >= version_key(version) for floor in declared.floors):
-        return False
-    return not all(clause.admits(version) for clause in declared.clauses if clause.operator != "!=")
+    return any(each.name == name and each.is_capped_below(needed) for each in declared)
 
 
 def _companion_version(library: Library, release: str, companion: str) -> str:

@@ -12,6 +12,8 @@ from jaxup.catalog.profiles.jax import JAXLIB_AND_PLUGINS
 from jaxup.catalog.published import extras_of
 from jaxup.project.declarations import (
     APPLICATION,
+    INLINE,
+    OPTIONAL,
     PACKAGE,
     PYTHON,
     DeclaredRequirement,
@@ -64,6 +66,13 @@ def _configured_targets(project: Project) -> Iterator[DeclaredRequirement]:
 
 class _Editor:
     def __init__(self, declared: Sequence[DeclaredRequirement], destination: Destination) -> None:
+        self._libraries = {*JAXLIB_AND_PLUGINS, *(library.name for library in catalog.libraries())}
+        # A script or an image that installs none of them is another environment, of which nothing is known.
+        with_library = {each.group for each in declared if each.name in self._libraries}
+        self._unrelated = [
+            each for each in declared if each.group.rank == INLINE and each.group not in with_library
+        ]
+        declared = [each for each in declared if each.group.rank < INLINE or each.group in with_library]
         self._declared, self._destination = declared, destination
         self._aims = aims_for(destination, declared)
         self._substitutions = {normalized(old): new for old, new in destination.substitutions.items()}
@@ -74,9 +83,11 @@ class _Editor:
         self._edits: list[PinEdit] = []
         self._unfinished: list[Unfinished] = []
         self._notes: list[str] = []
-        self._jax_moves = any(
-            each.name in _JAX_AND_COMPANIONS and not meets(each, self._aim(each)) for each in declared
-        )
+        self._files_where_jax_moves = {
+            each.path
+            for each in declared
+            if each.name in _JAX_AND_COMPANIONS and not meets(each, self._aim(each))
+        }
 
     def plan(self, roots: Sequence[str]) -> PinPlan:
         for each in self._declared:
@@ -84,6 +95,9 @@ class _Editor:
         for name in self._destination.additions:
             self._add(name)
         self._drop_stale_links()
+        for each in self._unrelated:
+            if each.name == PYTHON and each.pinned and not meets(each, self._aims[PYTHON]):
+                self._notes.append(f"{each.place}: Python {each.pinned} is left, as the file installs no JAX")
         for name, floor in self._destination.floors.items():
             if not self._requiring(normalized(name)):
                 self._notes.append(f"the project declares no requirement on {name}: add `{name}>={floor}`")
@@ -125,27 +139,33 @@ class _Editor:
         """Without a floor of its own, an extra or jaxlib follows the main requirement."""
         requiring = self._requiring(declared.name)
         is_main = declared in requiring and declared.group.rank == requiring[0].group.rank
+        if declared.group.rank >= OPTIONAL and any(each.floors for each in requiring):
+            return False
         return is_main and declared.name not in JAXLIB_AND_PLUGINS
 
     def _python_of_moved_pins(self, python: DeclaredRequirement) -> str | None:
         """Exact pins that move are known to install only on the destination's Python."""
-        for each in self._declared:
-            is_beside = each.group == python.group or (each.path == python.path and each.role == "override")
-            if (
-                is_beside
-                and each.name != PYTHON
-                and each.pinned
-                and not each.marker
-                and moved_pin(each, self._aim(each))
-            ):
-                jax = self._aims.get("jax", Aim()).version
-                as_floor = aims_for(Destination(floors={"jax": jax}), ())[PYTHON].floor if jax else None
-                return self._aims[PYTHON].version or as_floor
-        return None
+        moved = [
+            each
+            for each in self._declared
+            if each.path == python.path or each.group == python.group
+            if each.name != PYTHON and each.pinned and not each.marker and moved_pin(each, self._aim(each))
+        ]
+        jax = self._aims.get("jax", Aim()).version
+        needed_by_jax = aims_for(Destination(floors={"jax": jax}), ())[PYTHON].floor if jax else None
+        if any(each.group == python.group or each.role == "override" for each in moved):
+            return self._aims[PYTHON].version or needed_by_jax
+        # An extra must resolve on every Python too, but a library's own floor on JAX says more.
+        has_floor = any(each.floors and each.group.rank == PACKAGE for each in self._requiring("jax"))
+        return needed_by_jax if not has_floor and any(each.name == "jax" for each in moved) else None
 
     def _edit(self, declared: DeclaredRequirement) -> None:
         aim, name = self._aim(declared), self._new_name(declared)
-        if self._jax_moves and accelerators.is_device_runtime(declared.name) and not aim.version:
+        if (
+            declared.path in self._files_where_jax_moves
+            and accelerators.is_device_runtime(declared.name)
+            and not aim.version
+        ):
             aim = Aim(loosens=True)
         extras = self._new_extras(declared)
         if not name and not extras and self._is_settled(declared, aim):
@@ -166,8 +186,8 @@ class _Editor:
     def _is_settled(self, declared: DeclaredRequirement, aim: Aim) -> bool:
         if declared.frozen and not declared.clauses:
             # A URL or a template may be anything. Only for a library is that likely to be the old release.
-            is_library = declared.name in (*JAXLIB_AND_PLUGINS, *(each.name for each in catalog.libraries()))
-            return not (is_library and self._aims.get(declared.name, Aim()) != Aim())
+            is_main = declared.group.rank < INLINE or declared.url
+            return not (is_main and declared.name in self._libraries and declared.name in self._aims)
         choices = [
             each for each in self._declared if (each.path, each.entry) == (declared.path, declared.entry)
         ]
@@ -222,7 +242,7 @@ class _Editor:
             edits[build] = accelerators.build_selector(text[build[0] : build[1]])
         if declared.name == "jaxlib" and "+cuda" in old:
             self._keep_gpu(declared, edits)
-        if "python" in declared.marker and aim.floor:
+        if aim.floor and not applies_on(declared, self._aims[PYTHON].floor):
             self._notes.append(
                 f"{declared.place}: check that {declared.name} {aim.floor} exists for `{declared.marker}`"
             )

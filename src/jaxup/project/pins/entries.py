@@ -26,6 +26,9 @@ def constraint_replacements(declared: DeclaredRequirement, text: str, new: str) 
         # A new Python has no image on an old system, and the plain tag follows the current one.
         if image := re.compile(_OLD_IMAGE).match(text, end):
             replacements[image.span(image.lastindex or 0)] = ""
+        # A digest would win over the tag.
+        if digest := re.compile(r"[\w.-]*(@sha256:\w+)").match(text, end):
+            replacements[digest.span(1)] = ""
         return replacements
     if new:
         return {(start, end): new}
