@@ -1,10 +1,8 @@
-"""Fits a line. It was written for JAX 0.4, and no longer runs."""
+"""Fits a line to noisy points. It was written for JAX 0.4, and fails on today's."""
 
 import jax
 import jax.numpy as jnp
-from jax.config import config
-
-config.update("jax_enable_x64", True)
+from jax.lib import xla_bridge
 
 
 def loss(params, x, y):
@@ -19,8 +17,10 @@ def step(params, x, y):
 
 
 if __name__ == "__main__":
+    print("training on", xla_bridge.get_backend().platform)
     x = jnp.linspace(-1.0, 1.0, 50)
+    y = 3.0 * x + 1.0 + 0.1 * jax.random.normal(jax.random.PRNGKey(0), x.shape)
     params = {"w": 0.0, "b": 0.0}
     for _ in range(200):
-        params = step(params, x, 3.0 * x + 1.0)
+        params = step(params, x, y)
     print({name: round(float(value), 2) for name, value in params.items()})

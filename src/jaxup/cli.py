@@ -14,6 +14,7 @@ from jaxup import __version__
 from jaxup.errors import JaxupError
 
 COMMANDS = {
+    "upgrade": "move the code and the pins to today's JAX, and check that the results are the same",
     "check": "report what breaks on the target releases",
     "fix": "rewrite what can be rewritten safely, and report the rest",
     "range": "show the releases that the code supports",
@@ -46,12 +47,20 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
     for name in [chosen] if chosen else COMMANDS:
         summary = COMMANDS[name]
         subparser = commands.add_parser(
-            name, help=summary, description=f"{summary.capitalize()}.", formatter_class=_help_formatter
+            name,
+            help=summary,
+            description=f"{summary[0].upper()}{summary[1:]}.",
+            formatter_class=_help_formatter,
         )
         if chosen:
             command = importlib.import_module(f"jaxup.commands.{name}")
             command.add_arguments(subparser)
             subparser.set_defaults(run=command.run)
+            if getattr(command, "TAKES_A_COMMAND", False):
+                # argparse drops the `--`, and would take the command's first word for a path.
+                end = argv.index("--") if "--" in argv else len(argv)
+                subparser.set_defaults(words=list(argv[end + 1 :]))
+                argv = argv[:end]
     return parser.parse_args(argv)
 
 

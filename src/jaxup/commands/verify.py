@@ -5,26 +5,17 @@ from __future__ import annotations
 import argparse
 import shlex
 
+from jaxup.commands import run_options
 from jaxup.commands.common import add_target_argument
 from jaxup.errors import JaxupError
 from jaxup.report.console import printable, write
 from jaxup.report.output import print_document
 from jaxup.runs import copy_store, environments
 from jaxup.runs.cache import cache_folder
-from jaxup.runs.dependencies import ExtraDependencies
 from jaxup.verify import report
 from jaxup.verify.options import VerifyOptions
 from jaxup.verify.session import verify
 from jaxup.wording import plural
-
-
-def _positive(text: str) -> float:
-    try:
-        if 0 < float(text) < float("inf"):
-            return float(text)
-    except ValueError:
-        pass
-    raise argparse.ArgumentTypeError(f"{text!r} is not a positive number")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,14 +34,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     runs.add_argument("--downstream-command", metavar="COMMAND", help="run this there instead of COMMAND")
     runs.add_argument("--from-python", metavar="EXE", help="an environment of yours, as the old side")
     runs.add_argument("--to-python", metavar="EXE", help="an environment of yours, as the new side")
-    runs.add_argument("--timeout", type=_positive, metavar="SECONDS", help="stop each run after this long")
+    run_options.add_limits(runs)
 
     causes = parser.add_argument_group("what to find out")
     causes.add_argument(
         "--compare-results", action="store_true", help="report the calls whose results differ"
-    )
-    causes.add_argument(
-        "--rtol", type=_positive, help="the relative difference that counts as rounding (default: by dtype)"
     )
     causes.add_argument(
         "--bisect", action="store_true", help="find the package and release behind each cause"
@@ -60,16 +48,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     installs.add_argument(
         "--python", metavar="VERSION", help="such as 3.12 (default: that of each release's time)"
     )
-    repeated(installs, "--extra", "NAME", "an extra of the project")
-    repeated(installs, "--group", "NAME", "a dependency group")
-    repeated(installs, "--with", "REQUIREMENT", "a package, in place of any requirement on it")
-    repeated(installs, "--without", "PACKAGE", "leave this out, whatever requires it")
-    repeated(installs, "--with-requirements", "FILE", "a requirements file")
-    installs.add_argument(
-        "--no-test-dependencies",
-        action="store_true",
-        help="leave out the extra, group or requirements file named test, tests or testing",
-    )
+    run_options.add_installs(installs)
 
     cache = parser.add_argument_group("the cache").add_mutually_exclusive_group()
     cache.add_argument("--list-cache", action="store_true", help="list environments and copies of projects")
@@ -96,14 +75,6 @@ def _request(arguments: argparse.Namespace) -> VerifyOptions:
         raise JaxupError(f"--downstream-command: {error}") from None
     if arguments.rtol and not arguments.compare_results:
         raise JaxupError("--rtol needs --compare-results")
-    additions = ExtraDependencies(
-        arguments.extra,
-        arguments.group,
-        getattr(arguments, "with"),
-        arguments.with_requirements,
-        not arguments.no_test_dependencies,
-        arguments.without,
-    )
     return VerifyOptions(
         arguments.words,
         arguments.jax,
@@ -112,7 +83,7 @@ def _request(arguments: argparse.Namespace) -> VerifyOptions:
         arguments.downstream,
         downstream_command,
         arguments.bisect,
-        additions,
+        run_options.installs_from(arguments),
         arguments.timeout,
         arguments.compare_results,
         arguments.rtol,

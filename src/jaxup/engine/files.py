@@ -6,7 +6,7 @@ import itertools
 import os
 from collections.abc import Iterator
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from jaxup.catalog.reach import Reach
 from jaxup.engine.checker import Checker, finding
@@ -27,10 +27,21 @@ from jaxup.source.kinds import documents
 _MAXIMUM_ROUNDS = 100
 
 
+class Reviewer(Protocol):
+    """Follows the fixing of one file. A finding's line is that of the text before its round."""
+
+    def allows(self, unsafe: Finding) -> bool:
+        """Whether to make this unsafe fix."""
+
+    def note_round(self, fixed: list[Finding], data: bytes) -> None:
+        """Told what a round fixed, and the text that it left."""
+
+
 class FileJob(NamedTuple):
     path: str
     checker: Checker
     program: Program
+    reviewer: Reviewer | None = None
 
     def check(self, data: bytes, *, validate: bool) -> FileResult:
         return self._outcome(list(self._diagnostics(data, validate=validate)), [], data)
@@ -47,6 +58,8 @@ class FileJob(NamedTuple):
                 if step := self._round(document, module, diagnostics, unsafe=unsafe):
                     current = step[0]
                     fixed += step[1]
+                    if self.reviewer:
+                        self.reviewer.note_round(step[1], current)
                     break
                 results.append((document, module, diagnostics))
             else:
@@ -77,7 +90,7 @@ class FileJob(NamedTuple):
             (diagnostic, plan)
             for diagnostic in diagnostics
             if isinstance(plan := diagnostic.remedy, Plan)
-            and (unsafe or not plan.assumes)
+            and (unsafe or not plan.assumes or self._is_allowed(diagnostic, document))
             and not diagnostic.settles_topic
         ]
         if not fixable:
@@ -98,6 +111,9 @@ class FileJob(NamedTuple):
             else:
                 return data, [finding(chosen[index][0], self.path, document) for index in taken]
         return None
+
+    def _is_allowed(self, diagnostic: Diagnostic, document: Document) -> bool:
+        return self.reviewer is not None and self.reviewer.allows(finding(diagnostic, self.path, document))
 
     def _confirm_syntax(self, old: bytes, new: bytes) -> None:
         """A file is rewritten only if all of it is Python, before and after."""

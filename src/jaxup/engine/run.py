@@ -29,7 +29,7 @@ from jaxup.report.result import Report
 from jaxup.source.files import read_file, write_file
 
 if TYPE_CHECKING:
-    from jaxup.engine.files import FileJob, FileJobs
+    from jaxup.engine.files import FileJob, FileJobs, Reviewer
 
 Action = Literal["check", "try", "diff", "write"]
 """`try` fixes only to see what is left, and so skips the costly checks that protect the user's files."""
@@ -146,7 +146,9 @@ class Run:
     def _inferred_targets(self, project: Project) -> list[Target]:
         return [target for target in self.targets[project.root] if target.basis != "chosen"]
 
-    def outcome(self, file: File, data: bytes, action: Action) -> FileResult:
+    def outcome(
+        self, file: File, data: bytes, action: Action, reviewer: Reviewer | None = None
+    ) -> FileResult:
         """Raises `JaxupError` with the cause alone."""
         validate = len(data) <= self._validated_bytes
         try:
@@ -154,9 +156,8 @@ class Run:
                 return self.job(file, data).check(data, validate=validate)
             if action != "try":
                 self._jobs.read_importers()
-            return self.job(file, data).fix(
-                data, validate=validate, unsafe=self.options.unsafe_fixes, confirm=action != "try"
-            )
+            job = self.job(file, data)._replace(reviewer=reviewer)
+            return job.fix(data, validate=validate, unsafe=self.options.unsafe_fixes, confirm=action != "try")
         except JaxupError:
             raise
         except Exception as error:

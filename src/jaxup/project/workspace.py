@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 
 from jaxup.errors import Skipped
@@ -21,6 +21,8 @@ class Workspace:
         self.paths = paths
         self.layout = Layout()
         self.projects = ProjectFinder(self.layout)
+        self.observed_classes: Mapping[str, Mapping[str, str]] = {}
+        """The class that a run of the code showed `x` to have, by absolute path and by `x.member`."""
         self._named = [os.path.abspath(path) for path in paths]
         self._places_around = cache(self._find_places_around)
         self._files_in = cache(self._find_files_in)

@@ -33,8 +33,7 @@ def print_report(report: Report, output_format: str, *, command: Command, statis
     """Print the report of `check` or `fix`. If it holds diffs, they alone go to standard output."""
     document = check.document(report, command)
     if report.diffs or command.diff:
-        _print_diffs(report.diffs.values())
-        _print_aside(document)
+        print_with_diffs(document, report.diffs.values())
     elif output_format == "github" and not statistics:
         from jaxup.report.github import report_as_annotations
 
@@ -52,6 +51,12 @@ def print_report(report: Report, output_format: str, *, command: Command, statis
     else:
         body = check.body(report.findings, output_format, statistics)
         print_document(document._replace(body=body), {}, output_format)
+
+
+def print_with_diffs(document: Document, diffs: Iterable[str]) -> None:
+    """The diffs alone go to standard output."""
+    _print_diffs(diffs)
+    _print_aside(document)
 
 
 def _print_aside(document: Document) -> None:

@@ -77,6 +77,8 @@ def _owner(module: SemanticModel, node: Node, name: str, call: Node | None) -> I
         return None
     if found and found.certain:
         return found if found.cls and found != NO_VALUE else None
+    if observed := module.observed_classes.get(one_line(node)):
+        return InferredType(observed, certain=False)
     cls = DISTINCTIVE.get(name)
     if cls is None or (found and found.cls != cls) or _defines(module, name, False):
         return None

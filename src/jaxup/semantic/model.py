@@ -58,6 +58,7 @@ class SemanticModel(ABC):
         self.code = document.code
         self.tree = SyntaxTree(document)
         self.workspace = workspace
+        self.observed_classes = workspace.observed_classes.get(path, {})
         self.is_stub = path.endswith(".pyi")
         self.is_importable = document.is_module
         self.is_doctest = host is not None
@@ -199,7 +200,7 @@ class SemanticModel(ABC):
     @cached_property
     def libraries(self) -> Sequence[Library]:
         """Those whose objects the code may handle. Arrays also come under other names than JAX's own."""
-        words = set(self.packages)
+        words = {*self.packages, *(cls.partition(".")[0] for cls in self.observed_classes.values())}
         for binding in self.imports_where(_shows_a_library):
             words.update(_packages_shown(binding.item))
         return [

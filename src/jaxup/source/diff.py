@@ -9,6 +9,7 @@ import io
 import operator
 import os
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -38,6 +39,24 @@ def unified_diff(path: str, old: bytes, new: bytes) -> str:
         for line in _hunk_lines(hunk, before, after):
             lines.append(line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n")
     return b"".join(lines).decode(errors="surrogateescape")
+
+
+def lines_after(line: int, old: bytes, new: bytes) -> range:
+    """The lines of `new` that took the place of one of `old`. Both count from 1. A deleted line has none."""
+    shift = 0
+    for change in _changes_between(old, new):
+        if line <= change.old_start:
+            break
+        is_one_for_one = change.old_end - change.old_start == change.new_end - change.new_start
+        if line <= change.old_end and not is_one_for_one:
+            return range(change.new_start + 1, change.new_end + 1)
+        shift = change.new_end - change.old_end
+    return range(line + shift, line + shift + 1)
+
+
+@lru_cache(maxsize=16)
+def _changes_between(old: bytes, new: bytes) -> list[_Change]:
+    return list(_changes(old.splitlines(), new.splitlines()))
 
 
 def _changes(old: Sequence[bytes], new: Sequence[bytes]) -> Iterator[_Change]:
@@ -72,7 +91,7 @@ def _next_common_line(old: Sequence[bytes], new: Sequence[bytes], i: int, j: int
     in_new: dict[bytes, int] = {}
     for step in range(max(len(old) - i, len(new) - j)):
         for lines, index, seen in (old, i + step, in_old), (new, j + step, in_new):
-            if index < len(lines) and not (line := lines[index]).isspace():
+            if index < len(lines) and (line := lines[index]).strip():
                 seen.setdefault(line, index)
                 if line in in_old and line in in_new:
                     return in_old[line], in_new[line]

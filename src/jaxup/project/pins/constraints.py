@@ -25,7 +25,17 @@ def new_constraint(declared: DeclaredRequirement, old: str, aim: Aim) -> str:
     if version := aim.version:
         probe, keeps_floor = _probe(declared, version), declared.group.rank == PACKAGE
         new = _rewritten(new, lambda term, text: _admitting(term, text, version, probe, dialect, keeps_floor))
+    if _lacks_cap(specifiers.parse(new, dialect), declared, aim):
+        terms = specifiers.terms(new)
+        kept = [new[t.start : t.end] for t in terms if t.clauses(dialect) and t.operator not in ("<", "<=")]
+        new = ",".join([*kept, f"<={aim.version}"])
     return new
+
+
+def _lacks_cap(clauses: Sequence[Clause], declared: DeclaredRequirement, aim: Aim) -> bool:
+    return (
+        bool(aim.caps and aim.version and not declared.url) and Clause("<=", aim.version or "") not in clauses
+    )
 
 
 def moved_pin(declared: DeclaredRequirement, aim: Aim) -> str | None:
@@ -43,7 +53,9 @@ def meets(declared: DeclaredRequirement, aim: Aim) -> bool:
     """Whether the requirement needs no edit."""
     if declared.pinned:
         return not moved_pin(declared, aim) and not aim.loosens
-    if aim.floor and not has_floor(declared.clauses, aim.floor):
+    if (aim.floor and not has_floor(declared.clauses, aim.floor)) or _lacks_cap(
+        declared.clauses, declared, aim
+    ):
         return False
     return not aim.version or admits(declared.clauses, _probe(declared, aim.version))
 

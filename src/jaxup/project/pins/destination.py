@@ -29,6 +29,8 @@ class Destination(NamedTuple):
     """The distribution that replaces each, such as `{"tensorflow-probability": "tfp-nightly"}`."""
     additions: Sequence[str] = ()
     """Distributions to require beside JAX, such as `scipy`. They are pinned where JAX is."""
+    capped: Sequence[str] = ()
+    """Distributions of which nothing later than `versions` works. All but exact pins get a cap."""
 
 
 class Aim(NamedTuple):
@@ -40,6 +42,14 @@ class Aim(NamedTuple):
     """It must admit nothing older."""
     loosens: bool = False
     """An exact pin becomes a floor, as the version that fits is for a resolver to choose."""
+    caps: bool = False
+    """It must admit nothing later than `version`."""
+
+    @property
+    def bounds(self) -> str:
+        """As a constraint."""
+        cap = f"<={self.version}" if self.caps else None
+        return ",".join(filter(None, [self.floor and f">={self.floor}", cap]))
 
 
 def aims_for(destination: Destination, declared: Sequence[DeclaredRequirement]) -> dict[str, Aim]:
@@ -61,6 +71,8 @@ def aims_for(destination: Destination, declared: Sequence[DeclaredRequirement]) 
             for name, aim in implied.items():
                 stated = aims.get(name, Aim())
                 aims[name] = stated._replace(floor=stated.floor or aim.floor) if stated.version else aim
+    for name in map(normalized, destination.capped):
+        aims[name] = aims[name]._replace(caps=True)
     return aims
 
 

@@ -99,7 +99,7 @@ class _Editor:
             if each.name == PYTHON and each.pinned and not meets(each, self._aims[PYTHON]):
                 self._notes.append(f"{each.place}: Python {each.pinned} is left, as the file installs no JAX")
         for name, floor in self._destination.floors.items():
-            if not self._requiring(normalized(name)):
+            if not self._requiring(normalized(name)) and name not in self._destination.additions:
                 self._notes.append(f"the project declares no requirement on {name}: add `{name}>={floor}`")
         files = [
             FileChange(path, *self._manifest(path).edited(replacements))
@@ -318,10 +318,11 @@ class _Editor:
             if anchor.group.rank > rank or anchor.group in done:
                 continue
             done.add(anchor.group)
-            version = self._aims.get(normalized(name), Aim()).version if anchor.pinned else None
-            if insertion := entries.addition(anchor, self._manifest(anchor.path).text, name, version):
+            aim = self._aims.get(normalized(name), Aim())
+            constraint = f"=={aim.version}" if anchor.pinned and aim.version else aim.bounds
+            if insertion := entries.addition(anchor, self._manifest(anchor.path).text, name, constraint):
                 self._insert(anchor, *insertion)
-                self._describe(anchor, f"`{name}{f'=={version}' if version else ''}` is added")
+                self._describe(anchor, f"`{name}{constraint}` is added")
             else:
                 self._unfinished.append(
                     Unfinished(anchor.path, anchor.line, f"add `{name}` beside {anchor.name}")

@@ -56,9 +56,7 @@ def quoted_for_the_shell(
     return {entry.span: entry.quote + word + entry.quote if needs_quotes else word}
 
 
-def addition(
-    anchor: DeclaredRequirement, text: str, name: str, version: str | None
-) -> tuple[int, str] | None:
+def addition(anchor: DeclaredRequirement, text: str, name: str, constraint: str) -> tuple[int, str] | None:
     """Where to insert what, to require a distribution beside `anchor`. None if its place allows no other."""
     entry = anchor.entry
     start, end = entry.span
@@ -67,11 +65,12 @@ def addition(
             return None
         line_start = text.rfind("\n", 0, entry.name[0]) + 1
         indent = re.sub(r"\S.*", "", text[line_start : entry.name[0]])
-        value = f"=={version}" if version else "*"
+        value = constraint or "*"
         return line_start, f"{indent}{name} = {entry.quote}{value}{entry.quote}{_newline(text)}"
-    requirement = name + (f"{'=' if anchor.dialect == 'conda' else '=='}{version}" if version else "")
+    requirement = name + (constraint.replace("==", "=") if anchor.dialect == "conda" else constraint)
     if entry.syntax in ("word", "version"):
-        return end, f" {requirement}"
+        quote = entry.quote if re.search("[<>]", constraint) else ""
+        return end, f" {quote}{requirement}{quote}"
     if entry.syntax == "semicolons":
         return end, f"; {requirement}"
     item = entry.quote + requirement + entry.quote

@@ -92,7 +92,7 @@ def _foremost(stale: Collection[str]) -> list[str]:
 
 def _requirements(stale: Mapping[str, Aim]) -> Iterator[str]:
     for name in _foremost(stale):
-        version, floor, _ = stale[name]
+        version, floor, *_ = stale[name]
         yield f"{name}=={version}" if version else f"{name}>={floor}" if floor else f"a newer {name}"
 
 

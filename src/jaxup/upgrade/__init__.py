@@ -1,0 +1,1 @@
+"""`jaxup upgrade`: from an old project to a working, checked one on today's releases."""

@@ -1,0 +1,148 @@
+"""The edits to a project's code, made in memory, with the line of each in the final text."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
+
+from packaging.version import Version
+
+from jaxup import catalog
+from jaxup.engine.floors import narrow_targets
+from jaxup.engine.run import Options, Run
+from jaxup.errors import JaxupError, Skipped
+from jaxup.findings import Finding
+from jaxup.project.model import Project
+from jaxup.runs.locks import Lock
+from jaxup.runs.recording import Place
+from jaxup.source.diff import lines_after
+from jaxup.source.files import read_file
+from jaxup.source.notebook_json import code_cells
+
+
+class FixId(NamedTuple):
+    """Tells a fix from the others, whichever of those are made."""
+
+    place: Place
+    """Before any fix."""
+    description: str
+
+
+class CodeEdit(NamedTuple):
+    id: FixId
+    is_safe: bool
+    places: list[Place]
+    """In the final text. A fix that deleted its line has none."""
+
+
+class EditedCode(NamedTuple):
+    files: dict[str, bytes]
+    """The new content, by path from the project's root."""
+    edits: list[CodeEdit]
+    findings: list[Finding]
+    """What is left. Paths are from the project's root too."""
+    skipped: list[Skipped]
+
+
+class CodeEditor:
+    def __init__(
+        self, project: Project, old: Lock, new: Lock, observed: Mapping[str, Mapping[str, str]]
+    ) -> None:
+        self._root, self._new = project.root, new
+        self.run = Run([project.root], Options(list(_targets(project, old, new))))
+        self.run.workspace.observed_classes = observed
+        self.floors = narrow_targets(self.run)
+        """How far the fixes raise the oldest release, by project and library."""
+        self.originals: dict[str, bytes] = {}
+        """What each file held when it was first read."""
+
+    def name_of(self, path: str) -> str:
+        return os.path.relpath(path, self._root).replace(os.sep, "/")
+
+    def edit(self, starts: Mapping[str, bytes], allows: Callable[[FixId], bool]) -> EditedCode:
+        """Make the safe fixes, and the unsafe ones that `allows` takes. `starts` stands in for some files."""
+        checked = self.run.perform("check")
+        flagged = {each.path for each in checked.findings}
+        reported = {(each.path, each.symbol) for each in checked.findings}
+        edited = EditedCode({}, [], [], list(checked.skipped))
+        for file in filter(lambda file: file.path in flagged, self.run.files):
+            name = self.name_of(file.path)
+            try:
+                if name not in self.originals:
+                    self.originals[name] = read_file(file.path)
+                history = _History(name, starts.get(name, self.originals[name]), allows)
+                outcome = self.run.outcome(file, history.start, "write", history)
+            except JaxupError as error:
+                edited.skipped.append(Skipped(file.path, str(error)))
+                continue
+            if outcome.data != history.start:
+                edited.files[name] = outcome.data
+                edited.edits.extend(history.edits())
+            # A finding with a topic stands for the whole project, and is reported in one file at most.
+            left = [
+                each for each, topic in outcome.findings if not topic or (each.path, each.symbol) in reported
+            ]
+            edited.findings.extend(
+                each._replace(path=name) for each in left if self._bears_on_destination(each)
+            )
+        return edited
+
+    def _bears_on_destination(self, finding: Finding) -> bool:
+        """What fails only on older releases failed there before."""
+        version, known = (
+            self._new.packages.get(finding.library, ""),
+            catalog.library(finding.library).releases,
+        )
+        return finding.severity != "error" or (version if version in known else known[-1]) in finding.fails_on
+
+
+def _targets(project: Project, old: Lock, new: Lock) -> Iterator[str]:
+    """A pin moves, so only its new release counts. Otherwise the code keeps working from its floor on."""
+    for library in catalog.libraries():
+        version = new.packages.get(library.name, "@")
+        if version.startswith("@"):
+            continue
+        declared = project.requirements([library.name])
+        is_pinned = any(each.pinned for each in declared if each.group == declared[0].group)
+        floor = project.oldest_version(library.name) or old.packages.get(library.name, version)
+        floor = version if is_pinned or floor.startswith("@") else min(floor, version, key=Version)
+        specifier = f">={Version(floor).public},<={version}"
+        yield library.name + (specifier if library.matching(specifier) else f"=={library.releases[-1]}")
+
+
+class _History:
+    """The texts that a file goes through as it is fixed."""
+
+    def __init__(self, name: str, start: bytes, allows: Callable[[FixId], bool]) -> None:
+        self._name, self._allows = name, allows
+        self.start = start
+        self._texts = [start]
+        self._fixed: list[tuple[Finding, int]] = []
+
+    def allows(self, unsafe: Finding) -> bool:
+        return self._allows(self._id(unsafe, len(self._texts) - 1))
+
+    def note_round(self, fixed: list[Finding], data: bytes) -> None:
+        self._fixed += [(each, len(self._texts) - 1) for each in fixed]
+        self._texts.append(data)
+
+    def edits(self) -> Iterator[CodeEdit]:
+        for finding, index in self._fixed:
+            lines = self._moved(finding, self._texts[index], self._texts[-1])
+            places = [Place(self._name, line, finding.cell) for line in lines]
+            yield CodeEdit(self._id(finding, index), finding.has_safe_fix, places)
+
+    def _id(self, finding: Finding, index: int) -> FixId:
+        assert finding.fix
+        lines = self._moved(finding, self._texts[index], self._texts[0])
+        place = Place(self._name, lines[0] if lines else finding.line, finding.cell)
+        return FixId(place, f"`{finding.symbol}`: {finding.fix.description}")
+
+    @staticmethod
+    def _moved(finding: Finding, old: bytes, new: bytes) -> range:
+        if finding.cell is not None:
+            old, new = (
+                next(c.text for c in code_cells(data) if c.number == finding.cell) for data in (old, new)
+            )
+        return lines_after(finding.line, old, new)

@@ -1,0 +1,82 @@
+"""What a project needs installed: what it declares, and what its imports show beyond that."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import reduce
+
+from packaging.specifiers import SpecifierSet
+
+from jaxup.catalog.profiles.jax import JAXLIB_AND_PLUGINS
+from jaxup.project.declarations import DeclaredRequirement, normalized
+from jaxup.project.model import Project
+from jaxup.runs.dependencies import Dependencies
+from jaxup.runs.locks import EnvironmentSpec, Lock, resolve
+from jaxup.upgrade.distributions import SUBSTITUTES, distribution_of, is_among
+from jaxup.upgrade.imports import ImportUse
+
+
+class Needs:
+    def __init__(
+        self,
+        project: Project,
+        dependencies: Dependencies,
+        imports: Sequence[ImportUse],
+        without: Sequence[str],
+    ) -> None:
+        """`imports` are those that the command is seen to make."""
+        self._project = project
+        self.spec = dependencies.spec
+        """All that is declared, but JAX and jaxlib."""
+        self.is_library = dependencies.tested.is_package
+        self._never = {"jax", *JAXLIB_AND_PLUGINS, *map(normalized, without)}
+        self._never |= {each.metadata.name for each in dependencies.projects}
+        self.imported: dict[str, ImportUse | None] = {}
+        """The distributions behind the imports, each with the first that asks for it, if that is known."""
+        for each in imports:
+            if each.is_certain:
+                self.add_module(each.dotted, each)
+        declared = self._declarations("jax")
+        stated = [
+            each.specifier for each in dependencies.jax_pins if not each.marker or each.marker.evaluate()
+        ]
+        stated = stated or [SpecifierSet(each.specifier) for each in declared]
+        self.jax = reduce(SpecifierSet.__and__, stated, SpecifierSet())
+        """What it requires of JAX."""
+
+    def add_module(self, module: str, use: ImportUse | None = None) -> bool:
+        """Note that a module is needed. Returns whether that calls for one more distribution."""
+        name = self.provider(module)
+        if name is None or name in self.imported or name in self._never:
+            return False
+        self.imported[name] = use
+        return True
+
+    def provider(self, module: str) -> str | None:
+        """A well-known distribution, or one of the module's name that the project lists anywhere."""
+        own_name = normalized(module.partition(".")[0])
+        return distribution_of(module) or (own_name if self._declarations(own_name) else None)
+
+    def line_for(self, name: str) -> str:
+        """The requirement, with the version that an extra, a conda file or a notebook may give it."""
+        return name + "".join(each.specifier for each in self._declarations(name)[:1])
+
+    def resolved(self, spec: EnvironmentSpec, line_for: Callable[[str], str]) -> tuple[Lock, list[str]]:
+        """The lock with all that is imported, and the distributions that had to be added for that."""
+        lock = resolve(spec)
+        if added := self._missing_from(lock.packages):
+            lock = resolve(spec._replace(requirements=[*spec.requirements, *map(line_for, added)]))
+        return lock, added
+
+    def _missing_from(self, names: Iterable[str]) -> list[str]:
+        present = set(names)
+        return [
+            name
+            for name in self.imported
+            if not is_among(name, present) and SUBSTITUTES.get(name) not in present
+        ]
+
+    def _declarations(self, name: str) -> list[DeclaredRequirement]:
+        """Those of the weightiest list that has any."""
+        found = [each for each in self._project.requirements() if each.name == name and not each.url]
+        return [each for each in found if each.group == found[0].group and not each.condition] or found[:1]

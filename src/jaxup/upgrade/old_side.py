@@ -1,0 +1,64 @@
+"""The project as it is today: its environment, and what the command does there."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from jaxup.runs import environments, uv
+from jaxup.runs.compare import as_far_as_it_got
+from jaxup.runs.environments import BuiltEnvironment
+from jaxup.runs.sides import SideRun, announce
+from jaxup.upgrade.needs import Needs
+from jaxup.upgrade.observations import missing_modules
+from jaxup.upgrade.origin import Origin, Origins
+
+_MOST_ENVIRONMENTS = 5
+
+
+class OldSide(NamedTuple):
+    origin: Origin
+    environment: BuiltEnvironment
+    run: SideRun | None
+    """None if there is no command."""
+
+
+def works(run: SideRun) -> bool:
+    """Whether there is anything in it to compare with."""
+    result = as_far_as_it_got(run.result)
+    is_loaded = not any(result.outcomes[test].collecting for test in result.tests("failed"))
+    return not result.problem and is_loaded and bool(result.tests("passed") or not result.tests("failed"))
+
+
+def find_old_side(
+    origins: Origins, needs: Needs, run: Callable[[BuiltEnvironment], SideRun] | None
+) -> OldSide:
+    """The first environment in which the command works, or else the likeliest that could be built."""
+    tried: list[OldSide] = []
+    for old in _attempts(origins, needs, run):
+        if old.run is None or works(old.run):
+            return old
+        tried.append(old)
+        # A command that can't even start is no better off on other releases.
+        if len(tried) == _MOST_ENVIRONMENTS or (old.run.result.problem and not old.run.result.no_test_ran):
+            break
+    if not tried:
+        raise origins.error()
+    return max(tried, key=lambda old: len(old.run.result.tests("passed")) if old.run else 0)
+
+
+def _attempts(
+    origins: Origins, needs: Needs, run: Callable[[BuiltEnvironment], SideRun] | None
+) -> Iterator[OldSide]:
+    for origin in origins:
+        try:
+            environment = environments.build(origin.lock)
+        except uv.UvError as error:
+            origins.failures.append(error)
+            announce(f"Skipped an environment: {error}")
+            continue
+        done = run(environment) if run else None
+        if done and [module for module in missing_modules(done) if needs.add_module(module)]:
+            yield from _attempts(origins, needs, run)
+            return
+        yield OldSide(origin, environment, done)

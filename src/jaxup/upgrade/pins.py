@@ -1,0 +1,129 @@
+"""The edits to a project's requirements that lead to the destination, and the command that installs it."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from collections.abc import Mapping, Sequence
+
+from jaxup.project import pins
+from jaxup.project.declarations import APPLICATION, PACKAGE, PYTHON
+from jaxup.project.locks import lock_files
+from jaxup.project.model import Project
+from jaxup.project.pins import FileChange, PinEdit, PinPlan, edit_pins
+from jaxup.project.text import is_within
+from jaxup.runs.uv_lock import refresh_uv_locks
+from jaxup.upgrade.command import is_test_file
+from jaxup.upgrade.destination import Resolution
+from jaxup.upgrade.distributions import SUBSTITUTES
+from jaxup.upgrade.needs import Needs
+
+_NEW_LIST = "requirements.txt"
+_INSTALLERS = {
+    "uv.lock": "uv sync",
+    "poetry.lock": "poetry install",
+    "pdm.lock": "pdm sync",
+    "Pipfile.lock": "pipenv sync",
+    "pixi.lock": "pixi install",
+}
+
+
+class PinMoves:
+    def __init__(self, project: Project, needs: Needs, resolution: Resolution) -> None:
+        self._project, self._needs, self._resolution = project, needs, resolution
+        self._versions = {name: each for name, each in resolution.lock.packages.items() if each[0] != "@"}
+        self._capped = [each.package for each in resolution.choice.holds if each.package != PYTHON]
+        self._declared = [each for each in project.requirements() if each.role == "requirement"]
+        self._main = [each for each in self._declared if each.group.rank <= APPLICATION]
+        # A notebook's `pip install` line is no list that the project could be installed from.
+        self._starts_a_list = all(each.cell for each in self._declared) and not os.path.exists(self._new_list)
+
+    @property
+    def _new_list(self) -> str:
+        return os.path.join(self._project.root, _NEW_LIST)
+
+    def plan(self, nested: Sequence[Project], floors: Mapping[str, Mapping[str, str]]) -> PinPlan:
+        """`floors` holds, by root, what the fixes need. A new file has empty `old` content."""
+        own = floors.get(self._project.root) or next(iter(floors.values()), {})
+        plan = self._plan_for(self._project, own, [] if self._starts_a_list else self._additions(own))
+        for project in nested:
+            more = self._plan_for(project, floors.get(project.root, {}), [])
+            taken = {each.path for each in plan.files}
+            plan.files.extend(each for each in more.files if each.path not in taken)
+            plan.edits.extend(each for each in more.edits if each.path not in taken)
+            plan.unfinished.extend(each for each in more.unfinished if each not in plan.unfinished)
+        if self._starts_a_list:
+            self._start_list(plan)
+        return plan
+
+    def finished(self, plan: PinPlan) -> PinPlan:
+        """With `uv.lock` made again."""
+        return refresh_uv_locks(plan, self._versions, may_build=True)
+
+    def _plan_for(self, project: Project, floors: Mapping[str, str], additions: Sequence[str]) -> PinPlan:
+        choice = self._resolution.choice
+        destination = pins.Destination(
+            self._versions,
+            self._resolution.lock.python,
+            {
+                name: floor
+                for name, floor in floors.items()
+                if name in additions or project.requirements([name])
+            },
+            {name: SUBSTITUTES[name] for name in choice.substituted},
+            additions,
+            self._capped,
+        )
+        return edit_pins(project, destination)
+
+    def _additions(self, floors: Mapping[str, str]) -> list[str]:
+        """What must be listed, so that installing the list gives what was run."""
+        needed = [name for name in self._resolution.added if self._is_for_users(name)]
+        listed = {each.name for each in self._main or self._declared}
+        limited = [name for name in [*floors, *self._capped] if name in self._versions]
+        return [name for name in dict.fromkeys([*needed, *limited]) if name not in listed]
+
+    def _is_for_users(self, name: str) -> bool:
+        """A library doesn't require what only an extra, its tests or a script beside it need."""
+        use = self._needs.imported[name]
+        if any(each.name == name and each.group.kind != "list" for each in self._declared):
+            return False
+        if use is None or not self._needs.is_library:
+            return use is None or not is_test_file(use.path)
+        package = os.path.join(self._project.root, os.path.dirname(use.path), "__init__.py")
+        return (
+            os.path.exists(package) and not is_test_file(use.path) and "test" not in os.path.dirname(use.path)
+        )
+
+    def _start_list(self, plan: PinPlan) -> None:
+        substituted = self._resolution.choice.substituted
+        imported = (SUBSTITUTES[name] if name in substituted else name for name in self._needs.imported)
+        names = [name for name in dict.fromkeys(["jax", *imported, *self._capped]) if name in self._versions]
+        lines = "".join(f"{name}=={self._versions[name]}\n" for name in names if name != "pytest")
+        plan.files.append(FileChange(self._new_list, b"", lines.encode()))
+        plan.edits.append(
+            PinEdit(self._new_list, 1, "a new file, with the releases of what the code imports")
+        )
+
+    def install_command(self, is_anything_held: bool) -> str:
+        """For the project's root."""
+        root = self._project.root
+        for path in lock_files(root):
+            if command := _INSTALLERS.get(os.path.basename(path)):
+                return command
+        main = next((each for each in self._main if is_within(each.path, root)), None)
+        name = os.path.relpath(main.path, root) if main else _NEW_LIST if self._starts_a_list else ""
+        if main and main.dialect == "conda" and name.endswith((".yml", ".yaml")):
+            return shlex.join(["conda", "env", "update", "-f", name])
+        if self._needs.is_library or (main and main.group.rank == PACKAGE):
+            words = ["-e", "."]
+        else:
+            words = ["-r", name] if name.endswith((".txt", ".in")) else []
+        if not self._starts_a_list:
+            listed = {each.name for each in self._main}.union(self._additions({})) if words else ()
+            # An installer may settle a conflict in another way, at JAX's cost.
+            wanted = [*self._resolution.added, *(["jax"] if is_anything_held or not words else [])]
+            words += [
+                f"{each}=={self._versions[each]}" for each in wanted if each == "jax" or each not in listed
+            ]
+        return shlex.join(["pip", "install", *words])

@@ -1,0 +1,286 @@
+"""A whole run of `upgrade`. Only its last step touches the project."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
+from jaxup import catalog
+from jaxup.causes import Cause
+from jaxup.errors import JaxupError
+from jaxup.findings import Safety
+from jaxup.project.declarations import normalized
+from jaxup.project.model import Project
+from jaxup.project.text import shown
+from jaxup.project.workspace import Workspace
+from jaxup.report.progress import Progress
+from jaxup.runs import environments, invocation, uv
+from jaxup.runs.copy_store import CopyStore
+from jaxup.runs.dependencies import Dependencies, check_names
+from jaxup.runs.environments import BuiltEnvironment
+from jaxup.runs.process import terminations_interrupt
+from jaxup.runs.requirement_lines import name_in
+from jaxup.runs.sides import Runner, Side, SideRun, announce
+from jaxup.source.diff import unified_diff
+from jaxup.upgrade import transaction
+from jaxup.upgrade.command import default_command, entry_files
+from jaxup.upgrade.destination import Destination, Search
+from jaxup.upgrade.held_back import held_back
+from jaxup.upgrade.imports import ProjectImports
+from jaxup.upgrade.loop import Checked, Draft, Loop, overlay
+from jaxup.upgrade.memory import Memory, Remembered
+from jaxup.upgrade.needs import Needs
+from jaxup.upgrade.old_side import OldSide, find_old_side, works
+from jaxup.upgrade.options import UpgradeOptions
+from jaxup.upgrade.origin import Origin, Origins
+from jaxup.upgrade.result import Edit, Outcome, UpgradeResult
+from jaxup.upgrade.trials import Trial
+
+
+def upgrade(options: UpgradeOptions) -> UpgradeResult:
+    """Raises `JaxupError`, with the project as it was, if there is no way to upgrade it."""
+    if not os.path.isdir(options.path):
+        problem = "give the project's folder" if os.path.exists(options.path) else "no such folder"
+        raise JaxupError(f"{options.path}: {problem}")
+    if options.command:
+        invocation.check_command(options.command)
+    folder = Path(options.path).resolve()
+    project = Workspace().projects.nearest(str(folder)) or Project(str(folder))
+    with terminations_interrupt(), CopyStore(Path(project.root), None) as store:
+        return _Session(options, project, folder, store).run()
+
+
+class _Session:
+    def __init__(self, options: UpgradeOptions, project: Project, folder: Path, store: CopyStore) -> None:
+        self._options, self._project, self._folder, self._store = options, project, folder, store
+        self._root = Path(project.root)
+        self._memory = Memory(self._root)
+        transaction.recover(self._memory.journal)
+        self._remembered = None if options.date or options.from_python else self._memory.recall()
+        self._runner = Runner(store.logs, timeout=options.timeout, compare_results=True, rtol=options.rtol)
+        self._notes: list[str] = []
+        self._found = found = ProjectImports(self._root)
+        self._command = list(options.command) or default_command(found)
+        entries = entry_files(self._command, folder, found) if self._command else []
+        self._loaded = found.loaded_from(entries or found.main_files)
+        self._reached = found.external(self._loaded)
+        self._imports = [*self._reached, *found.external(found.main_files)]
+        self._refuse_without_jax()
+
+    def _refuse_without_jax(self) -> None:
+        packages = {name for library in catalog.libraries() for name in library.packages}
+        is_imported = any(each.module.partition(".")[0] in packages for each in self._imports)
+        if not (is_imported or self._project.requirements()):
+            raise JaxupError(f"{shown(self._project.root)}: nothing there requires or imports JAX")
+
+    def run(self) -> UpgradeResult:
+        running = f"runs `{shlex.join(self._command)}`" if self._command else "imports its dependencies"
+        announce(f"jaxup installs packages in its own cache, and {running} in a copy of the project.")
+        with Progress("Reading the project", ticking=True):
+            self._before, after = self._dependencies()
+            self._needs = needs = Needs(self._project, after, self._reached, self._options.additions.without)
+        old, search = self._old_side()
+        destination = self._destination(search, old)
+        loop = Loop(self._project, needs, search, destination, old)
+        if old.run:
+            checked = loop.run(self._runner, Side(after, old.environment, self._folder, self._command))
+        else:
+            checked = Checked(
+                loop.draft(), Outcome("not-run", "no command was given, and no tests were found")
+            )
+        draft = _with_locks(checked.draft, self._root)
+        result = self._result(old, checked._replace(draft=draft), loop)
+        if not self._options.diff:
+            self._write(draft, old)
+        return result
+
+    def _dependencies(self) -> tuple[Dependencies, Dependencies]:
+        root, additions = self._root, self._options.additions
+        if self._remembered:
+            overlay(self._store.tree(root, "before"), root, self._remembered.files)
+        before, after = (
+            Dependencies(self._store, name, root, root, additions) for name in ("before", "after")
+        )
+        check_names(additions, [after.tested])
+        return before, after
+
+    def _old_side(self) -> tuple[OldSide, Search]:
+        """Meanwhile the likeliest destination is built, and its imports are tried."""
+        python = self._options.from_python or (self._remembered and self._remembered.python)
+        given = environments.existing(python) if python else None
+        origins = Origins(self._project, self._needs, self._options.date, list(map(str, self._loaded)))
+        if given and given.lock:
+            origin: Origin | None = Origin(given.lock, f"the environment of {python}")
+        elif self._remembered:
+            origin = self._remembered.origin
+        else:
+            origin = None
+        with Progress("Resolving the old environment", ticking=True):
+            likeliest = origin or origins.first()
+        kept = list(map(name_in, self._options.additions.requirements))
+        search = Search(self._needs, likeliest.lock, self._imports, self._options.to, kept)
+        announce(f"Before: {_described(likeliest)}")
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(_prepare, search)
+            if origin:
+                environment = given or environments.build(origin.lock)
+                old = OldSide(origin, environment, self._run_before(environment) if self._command else None)
+            else:
+                old = find_old_side(origins, self._needs, self._run_before if self._command else None)
+            old = self._usable(old)
+        if old.origin.lock.packages != likeliest.lock.packages:
+            search = Search(self._needs, old.origin.lock, self._imports, self._options.to, kept)
+        return old, search
+
+    def _run_before(self, environment: BuiltEnvironment) -> SideRun:
+        side = Side(self._before, environment, self._folder, self._command)
+        if self._remembered and (run := self._memory.run_of(side)):
+            announce(f"{run.result.where()}: {run.result.summary}, as recorded by the last upgrade")
+            return run
+        return self._runner.run(side)
+
+    def _usable(self, old: OldSide) -> OldSide:
+        """A command that can't start is a mistake to correct, not a result."""
+        problem = old.run and old.run.result.problem
+        if problem and self._options.command:
+            raise JaxupError(f"the command could not run on the old releases: {problem}; nothing was written")
+        if problem:
+            self._notes.append(f"The project's tests could not run on the old releases: {problem}.")
+            return old._replace(run=None)
+        if old.run and not works(old.run):
+            self._notes.append(
+                "The command fails on the old releases. If you have an environment in which it works, "
+                "name that with --from-python, or its date with --from."
+            )
+        return old
+
+    def _destination(self, search: Search, old: OldSide) -> Destination:
+        with Progress("Choosing the destination", ticking=True) as progress:
+            search.on_step = lambda step: progress.advance(description=step)
+            try:
+                destination = search.run(Trial(old.environment, self._imports))
+            except uv.UvError as error:
+                raise JaxupError(f"found no releases to upgrade to: {error}; nothing was written") from None
+        lock = destination.resolution.lock
+        announce(f"After: JAX {lock.packages['jax']} on Python {lock.python}")
+        return destination
+
+    def _write(self, draft: Draft, old: OldSide) -> None:
+        remembered = self._remembered or Remembered(
+            old.origin,
+            self._options.from_python and os.path.abspath(self._options.from_python),
+            self._snapshot(draft),
+        )
+        writes = [
+            transaction.Write(str(self._root / name), draft.originals[name] or None, content)
+            for name, content in draft.files.items()
+        ]
+        transaction.write_all(writes, self._memory.journal)
+        # The project is upgraded by now, whatever becomes of the cache.
+        with suppress(OSError):
+            if self._remembered:
+                self._memory.refresh()
+            elif old.run is None or works(old.run):
+                self._memory.keep(remembered, list(draft.files))
+            else:
+                return
+            if old.run and works(old.run):
+                self._memory.keep_run(old.run)
+
+    def _snapshot(self, draft: Draft) -> Mapping[str, bytes]:
+        code = {
+            path.relative_to(self._root).as_posix(): path
+            for path in self._found.files
+            if path.suffix == ".py"
+        }
+        files = {name: path.read_bytes() for name, path in code.items() if path.is_file()}
+        return files | {name: draft.originals[name] for name in draft.files if draft.originals[name]}
+
+    def _result(self, old: OldSide, checked: Checked, loop: Loop) -> UpgradeResult:
+        draft, destination = checked.draft, checked.draft.destination
+        asked = {normalized(each.name) for each in self._options.to}
+        held = held_back(destination, asked.union(map(name_in, self._options.additions.requirements)))
+        causes = list(checked.causes)
+        causes += [each for each in _broken_imports(destination) if each[1:3] not in {c[1:3] for c in causes}]
+        source = old.origin.source + (", kept from the last upgrade" if self._remembered else "")
+        diffs = {
+            name: unified_diff(os.path.relpath(self._root / name), draft.originals[name], content)
+            for name, content in sorted(draft.files.items())
+        }
+        return UpgradeResult(
+            outcome=checked.outcome,
+            command=self._command if old.run else (),
+            before=old.origin.lock,
+            source=source,
+            after=destination.resolution.lock,
+            direct=list(destination.newest),
+            held_back=held,
+            edits=sorted(self._edits(checked), key=lambda each: (each.path, each.cell or 0, each.line)),
+            withheld={(each.place.path, each.description): why for each, why in loop.withheld.items()},
+            causes=causes,
+            findings=[*draft.code.findings, *checked.warnings],
+            unfinished=draft.pins.unfinished,
+            skipped=draft.code.skipped,
+            notes=[*old.origin.notes, *self._notes, *self._other_notes(draft), *self._store.notes],
+            install=draft.moves.install_command(bool(held or asked)),
+            diffs=diffs,
+            is_written=not self._options.diff,
+            logs=self._store.logs,
+        )
+
+    def _edits(self, checked: Checked) -> Iterator[Edit]:
+        for pin in checked.draft.pins.edits:
+            name = os.path.relpath(pin.path, self._root).replace(os.sep, "/")
+            yield Edit(name, pin.line, pin.description, "safe", None, pin.cell)
+        for each in checked.draft.code.edits:
+            path, line, cell = next(iter(each.places), each.id.place)
+            safety: Safety = "safe" if each.is_safe else "unsafe"
+            yield Edit(path, line, each.id.description, safety, each.id in checked.executed, cell)
+
+    def _other_notes(self, draft: Draft) -> Iterator[str]:
+        resolution = draft.destination.resolution
+        yield from (f"{note[0].upper()}{note[1:]}." for note in draft.pins.notes)
+        for library in catalog.libraries():
+            version = resolution.lock.packages.get(library.name)
+            if version and version not in library.releases:
+                yield f"The catalog lacks {library.name} {version} and its fixes; see `jaxup learn`."
+        installed = draft.destination.trial.installed
+        unknown = [each for each in self._reached if each.is_certain and not installed.has(each.module)]
+        for module, use in {each.module.partition(".")[0]: each for each in reversed(unknown)}.items():
+            if not self._needs.provider(use.dotted):
+                yield f"Nothing declares `{module}`, which {use.path} imports; name its package with --with."
+
+
+def _prepare(search: Search) -> None:
+    """An error comes again when the search is run."""
+    with suppress(JaxupError):
+        _ = search.first.failures
+
+
+def _described(origin: Origin) -> str:
+    return f"JAX {origin.lock.packages['jax']} on Python {origin.lock.python}, {origin.source}"
+
+
+def _with_locks(draft: Draft, root: Path) -> Draft:
+    """Lock files have no bearing on a run, so they are made only once, at the end."""
+    pins = draft.moves.finished(draft.pins)
+    locks = {
+        os.path.relpath(each.path, root).replace(os.sep, "/"): each
+        for each in pins.files[len(draft.pins.files) :]
+    }
+    return draft._replace(
+        pins=pins,
+        originals={**draft.originals, **{name: each.old for name, each in locks.items()}},
+        files={**draft.files, **{name: each.new for name, each in locks.items()}},
+    )
+
+
+def _broken_imports(destination: Destination) -> Iterator[Cause]:
+    for failure in destination.broken:
+        use, package = failure.use, failure.provider or failure.raised_in or None
+        remedy = f"no choice of releases lets `{use.dotted}` import"
+        yield Cause("error", use.path, use.line, [], "imported", failure.error, package, remedy=remedy)

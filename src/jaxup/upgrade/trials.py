@@ -1,0 +1,108 @@
+"""Really importing what a project imports, in a real environment."""
+
+from __future__ import annotations
+
+import json
+import tempfile
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from jaxup import catalog
+from jaxup.deps.installed import Installed, parents
+from jaxup.project.environment import find_environment
+from jaxup.runs import git
+from jaxup.runs.environments import BuiltEnvironment
+from jaxup.runs.process import run_logged
+from jaxup.upgrade.imports import ImportUse
+
+_PROBE = Path(__file__).with_name("import_probe.py")
+_LONGEST_SECONDS = 600
+
+
+class ImportFailure(NamedTuple):
+    use: ImportUse
+    error: str
+    raised_in: str
+    """The distribution whose code could not do what it tried. Empty if that is the project's own import."""
+    provider: str
+    """The distribution that lacks what was asked of it, if the error shows that."""
+    missing: str
+    """A top-level module that is not installed at all."""
+
+
+class Trial:
+    """What happens to these imports in an environment. Those of packages that it lacks are not tried."""
+
+    def __init__(self, environment: BuiltEnvironment, imports: Iterable[ImportUse]) -> None:
+        self.environment = environment
+        self.installed = Installed(find_environment(str(environment.stands_for or environment.path)))
+        first_uses: dict[str, ImportUse] = {}
+        for each in imports:
+            if self.installed.has(each.module):
+                first_uses.setdefault(each.dotted, each)
+        self._imports = list(first_uses.values())
+
+    @cached_property
+    def failures(self) -> list[ImportFailure]:
+        """A name that one of the catalog's libraries lacks is left to the fixes, and so is no failure."""
+        found: list[ImportFailure] = []
+        pending = self._imports
+        while pending:
+            answers = self._probe(pending)
+            failures = (
+                self._failure(use, answer) for use, answer in zip(pending, answers, strict=False) if answer
+            )
+            found += [each for each in failures if each.raised_in or not _is_library(each.provider)]
+            pending = pending[len(answers) :]
+        return found
+
+    def _probe(self, imports: Sequence[ImportUse]) -> list[dict[str, object] | None]:
+        """One answer for each import, up to one that ends the interpreter."""
+        with tempfile.TemporaryDirectory(prefix="jaxup-") as scratch:
+            request, answer, log = (Path(scratch, name) for name in ("request", "answer", "log"))
+            request.write_text(json.dumps([(each.module, each.member) for each in imports]), encoding="utf-8")
+            answer.touch()
+            command = [str(self.environment.python), str(_PROBE), str(request), str(answer)]
+            variables = {
+                name: value for name, value in git.neutral_variables().items() if name != "PYTHONPATH"
+            }
+            run_logged(command, Path(scratch), variables, log, _LONGEST_SECONDS, lambda: None)
+            answers = [json.loads(line) for line in answer.read_bytes().splitlines()]
+        if len(answers) < len(imports):
+            answers.append(
+                {"error": "Python crashed or hung", "files": [], "module": "", "is_missing": False}
+            )
+        return answers
+
+    def _failure(self, use: ImportUse, answer: dict[str, object]) -> ImportFailure:
+        error, module, files = str(answer["error"]), str(answer["module"]), answer["files"]
+        assert isinstance(files, list)
+        if answer["is_missing"] and module in (*parents(use.dotted), use.dotted):
+            return ImportFailure(use, f"`{use.dotted}` is gone", "", self._owner_of(use.dotted), "")
+        owners = [self._file_owners[path] for path in files if path in self._file_owners]
+        owners = owners or [self._owner_of(use.dotted)]
+        if answer["is_missing"] and not self.installed.has(module):
+            return ImportFailure(use, error, owners[-1], "", module)
+        provider = self._owner_of(module) if module else ""
+        # A library often raises the error for a removed name itself.
+        callers = [each for each in owners if each != (provider or owners[-1])]
+        if not provider and callers and _is_library(owners[-1]):
+            provider = owners[-1]
+        raised_in = callers[-1] if provider and callers else owners[-1]
+        return ImportFailure(use, error, raised_in, "jax" if provider == "jaxlib" else provider, "")
+
+    @cached_property
+    def _file_owners(self) -> dict[str, str]:
+        packages = self.installed.packages.values()
+        return {path: package.name for package in packages for path in package.modules.values()}
+
+    def _owner_of(self, dotted: str) -> str:
+        packages = self.installed.packages.values()
+        names = reversed([*parents(dotted), dotted])
+        return next((package.name for name in names for package in packages if name in package.modules), "")
+
+
+def _is_library(distribution: str) -> bool:
+    return any(distribution in (library.name, *library.packages) for library in catalog.libraries())
