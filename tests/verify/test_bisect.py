@@ -21,3 +21,52 @@ def test_recorded_random_draws(repository):
     assert [(each["path"], each["rule"]) for each in report["bisect"]["findings"]] == [
         ("test_draws.py", "behaviour")
     ]
+
+
+def causes(report):
+    return [
+        tuple(each[key] for key in ("line", "package", "last_working", "fails_from"))
+        for each in report["causes"]
+    ]
+
+
+def test_a_cause_that_the_catalog_knows_takes_two_runs(repository):
+    repository.write({"run.py": "import jax\njax.config.update('jax_enable_memories', True)"})
+    arguments = {"command": ["python", "run.py"], "jax": ["0.4.35", "0.5.1"]}
+    _, guessed = repository.verify(**arguments)
+    _, found = repository.verify("--bisect", **arguments)
+    assert causes(guessed) == causes(found) == [(2, "jax", "0.4.38", "0.5.0")]
+    assert [(len(each["runs"]), each["causes"][0]["confirmed"]) for each in (guessed, found)] == [
+        (2, False),
+        (4, True),
+    ]
+
+
+def test_each_cause_is_pursued_past_an_unrelated_failure(repository):
+    tests = """
+        import importlib.metadata
+        JAX = importlib.metadata.version("jax")
+        def test_first(): assert JAX < "0.4.38"
+        def test_second():
+            if JAX in ("0.4.37", "0.4.38"): raise OverflowError
+            assert JAX < "0.5.1"
+        def test_fine(): pass
+    """
+    repository.write({"test_a.py": tests})
+    _, report = repository.verify("--bisect", jax=["0.4.35", "0.5.1"])
+    assert causes(report) == [(4, "jax", "0.4.37", "0.4.38"), (7, "jax", "0.5.0", "0.5.1")]
+    searching = [run for run in report["runs"] if "search" in (run["purpose"] or "")]
+    assert {run["passed"] + run["failed"] for run in searching} == {1}
+
+
+@pytest.mark.parametrize(
+    ("check", "cause"),
+    [
+        ("sys.version_info < (3, 12)", ("python", "3.11", "3.12")),
+        ("importlib.metadata.version('numpy') < '2.2.1'", ("numpy", "2.2.0", "2.2.1")),
+    ],
+)
+def test_python_and_other_packages_are_suspects_too(repository, check, cause):
+    repository.write({"run.py": f"import importlib.metadata, sys\nassert {check}"})
+    _, report = repository.verify("--bisect", command=["python", "run.py"], jax=["0.4.38", "0.5.0"])
+    assert causes(report) == [(2, *cause)]

@@ -1,5 +1,9 @@
+import os
+import stat
+
 import pytest
 
+from jaxup.errors import JaxupError
 from jaxup.runs.copy_store import CopyStore
 
 
@@ -7,9 +11,9 @@ from jaxup.runs.copy_store import CopyStore
 def copy(repository, monkeypatch):
     monkeypatch.setenv("JAXUP_CACHE_DIR", str(repository.path / "cache"))
 
-    def copy(side):
-        with CopyStore(repository.path, "HEAD") as workspace:
-            return workspace.tree(repository.path, side).path, workspace.notes
+    def copy(side, root=repository.path, base="HEAD"):
+        with CopyStore(root, base) as store:
+            return store.tree(root, side).path, store.notes
 
     return copy
 
@@ -56,3 +60,83 @@ def test_links_do_not_lead_back_into_the_users_files(repository, copy):
         (folder / "absolute.py").write_text("theirs")
         assert contents(folder) == {"a.py": "theirs", "absolute.py": "theirs", "out.py": "outside"}
     assert (repository.path / "a.py").read_text() == "mine"
+
+
+def test_an_edit_that_keeps_the_size_and_the_time(repository, copy):
+    repository.commit({"a.py": "1"})
+    before = (repository.path / "a.py").stat()
+    copy("working")
+    repository.write({"a.py": "2"})
+    os.utime(repository.path / "a.py", ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert contents(copy("working")[0]) == {"a.py": "2"}
+
+
+def test_edits_can_be_kept_in_a_copy_of_their_own(repository, copy):
+    repository.commit({"a.py": "1", "b.py": "1"})
+    with CopyStore(repository.path, None) as store:
+        edited = store.tree(repository.path, "edited")
+        (edited.path / "a.py").write_text("2")
+        assert edited.keep_edits() == ["a.py"]
+        (edited.path / "a.py").write_text("by a test")
+        edited.restore()
+        assert contents(edited.path) == {"a.py": "2", "b.py": "1"}
+    assert contents(copy("edited")[0]) == contents(copy("working")[0]) == {"a.py": "1", "b.py": "1"}
+
+
+def test_only_the_user_can_read_the_copies(repository, copy):
+    repository.commit({".gitignore": ".env\ncache", ".env": "secret"})
+    folder, _ = copy("working")
+    assert (folder / ".env").exists()
+    in_the_cache = [each for each in folder.parents if each.is_relative_to(repository.path / "cache")]
+    assert 0o700 in [stat.S_IMODE(each.stat().st_mode) for each in in_the_cache]
+
+
+@pytest.mark.parametrize("damaged", ["", '["a', "7"])
+def test_damaged_records_are_rebuilt(repository, copy, damaged):
+    repository.commit({"a.py": "1"})
+    copy("working")
+    records = list(repository.path.glob("cache/**/*.json"))
+    assert "products.json" in [each.name for each in records]
+    for record in records:
+        record.write_text(damaged)
+    assert contents(copy("working")[0]) == {"a.py": "1"}
+
+
+def test_the_base_goes_through_the_repositorys_own_filters(repository, copy):
+    """As with `git lfs install --local`."""
+    repository.git("config", "filter.lfs.clean", "sed s/content/pointer/")
+    repository.git("config", "filter.lfs.smudge", "sed s/pointer/content/")
+    repository.commit({".gitattributes": "*.py filter=lfs", "a.py": "old content\n"})
+    repository.write({"a.py": "new content\n"})
+    assert contents(copy("base")[0]) == {"a.py": "old content\n"}
+
+
+def test_a_base_whose_large_files_are_missing(repository, copy):
+    repository.commit({"data": "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 4\n"})
+    repository.write({"data": "real"})
+    with pytest.raises(JaxupError, match="no content for data"):
+        copy("base")
+
+
+def test_the_base_has_its_own_submodules(repository, copy):
+    inner = type(repository)(repository.path / "inner", "")
+    inner.commit({"a.py": "old"})
+    repository.commit({})
+    inner.commit({"a.py": "committed"})
+    inner.write({"a.py": "edited"})
+    assert contents(copy("base")[0]) == {"inner/a.py": "old"}
+    assert contents(copy("working")[0]) == {"inner/a.py": "edited"}
+
+
+@pytest.mark.parametrize("option", ["--depth=1", "--filter=blob:none"])
+def test_a_base_in_a_clone_that_lacks_objects(repository, copy, tmp_path, monkeypatch, option):
+    monkeypatch.delenv("GIT_NO_LAZY_FETCH", raising=False)
+    repository.git("config", "uploadpack.allowFilter", "true")
+    repository.commit({"a.py": "first"})
+    repository.commit({"a.py": "base"})
+    repository.git("branch", "trunk")
+    repository.commit({"a.py": "working"})
+    repository.git(
+        "clone", "--quiet", "--no-single-branch", option, repository.path.as_uri(), tmp_path / "clone"
+    )
+    assert contents(copy("base", tmp_path / "clone", "origin/trunk")[0]) == {"a.py": "base"}

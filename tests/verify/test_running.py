@@ -1,3 +1,4 @@
+import shlex
 import signal
 import sys
 import time
@@ -6,7 +7,10 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
+from jaxup.runs.environments import release_python
+
 PASSING = {"test_a.py": "def test_it(): pass"}
+SKIPPED_BY_UNITTEST = "import unittest\nclass T(unittest.TestCase):\n def test_it(self): self.skipTest('why')"
 
 
 @pytest.mark.parametrize(
@@ -19,6 +23,9 @@ PASSING = {"test_a.py": "def test_it(): pass"}
         (["--jax=0.3.25"], ["pytest"], "no jaxlib wheel"),
         (["--base=nowhere"], ["pytest"], "no such commit"),
         (["--downstream=nowhere"], ["pytest"], "no such folder"),
+        (["--python=python3"], ["pytest"], "give a version"),
+        (["--from-python=nowhere"], ["pytest"], "nowhere: no such interpreter"),
+        (["--rtol=0.1"], ["pytest"], "needs --compare-results"),
         (["--extra=gpu"], ["pytest"], "no such extra"),
         (["--with-requirements=nowhere.txt"], ["pytest"], "no such file"),
     ],
@@ -39,11 +46,16 @@ def test_bad_input_is_one_line(repository, options, command, cause):
         ("", [], ["pytest", "--absent"], "unrecognized arguments"),
         ("", [], ["python", "-m", "unittest"], "no test ran"),
         ("", [], ["absent-command"], "no such command"),
+        ("", ["--base=HEAD"], ["python", "no_such_file.py"], "can't open file"),
+        ("raise SystemExit(3)", ["--base=HEAD"], ["python", "test_a.py"], "nothing passed in either tree"),
+        (SKIPPED_BY_UNITTEST, [], ["python", "-m", "unittest"], "all were skipped"),
+        ("", [], ["sh", "-c", "true"], "started no Python"),
+        ("", ["--python=3.8"], ["pytest"], "on Python 3.8"),
         ("", ["--with=pytest>999"], ["pytest"], "cannot install jax 0.4.38"),
     ],
 )
 def test_a_run_without_tests_is_never_a_pass(repository, tests, options, command, cause):
-    repository.write({"test_a.py": tests})
+    repository.commit({"test_a.py": tests})
     status, report = repository.verify(*options, command=command)
     assert status == 2
     assert cause in report["could_not_run"][0]
@@ -72,21 +84,20 @@ def test_two_runs_at_once(repository):
 
 
 @pytest.mark.releases
-@pytest.mark.parametrize("ending", ["timeout", signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("ending", ["timeout", signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_nothing_outlives_a_run(repository, tmp_path, ending):
     lock, ready = tmp_path / "lock", tmp_path / "ready"
     child = f"import fcntl, time; f = open({str(lock)!r}, 'w'); fcntl.flock(f, fcntl.LOCK_EX)"
     child += f"; open({str(ready)!r}, 'w'); time.sleep(300)"
-    repository.write(
-        {"test_a.py": f"import subprocess\ndef test_hangs(): subprocess.run(['python', '-c', {child!r}])"}
-    )
+    start = f"subprocess.run(['python', '-c', {child!r}], start_new_session=True)"
+    repository.write({"test_a.py": f"import subprocess\ndef test_hangs(): {start}"})
     process = repository.start(*(["--timeout=6"] if ending == "timeout" else []))
     while not ready.exists() and process.poll() is None:
         time.sleep(0.05)
     if ending != "timeout":
         process.send_signal(ending)
     output, _ = process.communicate()
-    assert process.returncode == (1 if ending == "timeout" else 130)
+    assert process.returncode == {"timeout": 1, signal.SIGKILL: -signal.SIGKILL}.get(ending, 130)
     assert ending != "timeout" or '"test_a.py::test_hangs", "message": "timed out"' in output
     with FileLock(lock, timeout=10):
         assert ready.exists()
@@ -110,3 +121,30 @@ def test_the_cache_is_listed_and_cleared(repository, tmp_path):
     assert "jax 0.4.38, Python 3." in listed()
     assert repository.run("--clear-cache", command=[])[0] == 0
     assert listed() == f"Cache: {tmp_path / 'cache'}\n"
+
+
+@pytest.mark.releases
+def test_the_first_failure_does_not_stop_xdists_workers(repository):
+    repository.write(
+        {"test_a.py": "import pytest\n@pytest.mark.parametrize('n', range(8))\ndef test_it(n): 1 / 0"}
+    )
+    _, report = repository.verify("--with=pytest-xdist", command=["pytest", "-n", "2", "-x"])
+    assert report["runs"][0]["failed"] == 8
+    ((path, line, tests),) = [(each["path"], each["line"], each["tests"]) for each in report["causes"]]
+    assert (path, line, len(tests)) == ("test_a.py", 3, 8)
+
+
+@pytest.mark.releases
+def test_a_script_that_activates_another_environment(repository):
+    activate = release_python("jax", "0.4.25").with_name("activate")
+    repository.write({"run.sh": f". {shlex.quote(str(activate))}\npython -c 'import jax'"})
+    status, report = repository.verify(command=["bash", "run.sh"])
+    assert status == 2
+    assert "imported JAX 0.4.25 instead" in report["could_not_run"][0]
+
+
+@pytest.mark.releases
+def test_the_python_can_be_chosen(repository):
+    repository.write(PASSING)
+    status, report = repository.verify("--python=3.12")
+    assert (status, report["runs"][0]["python"][:5]) == (0, "3.12.")

@@ -129,7 +129,10 @@ def existing(python: str) -> BuiltEnvironment:
 
     It is an empty environment that sees the packages of the user's, and has copies of its scripts.
     """
-    theirs = find_environment(python)
+    try:
+        theirs = find_environment(python)
+    except JaxupError as error:
+        raise JaxupError(str(error).removeprefix("--python ")) from None
     interpreter = (
         _interpreter(Path(theirs.prefix)) if os.path.isdir(python) else shutil.which(python) or python
     )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
@@ -74,28 +74,25 @@ def _around(core: JaxCore, spec: EnvironmentSpec, overriding: bool) -> Environme
 
 def _of_its_time(spec: EnvironmentSpec, date: datetime | None) -> Lock:
     """Each step adds the requirements that exist by a later date, and keeps what it can of the last."""
-    preferred = dict(spec.preferred)
-    for as_of, requirements in _steps(spec, date):
-        with suppress(uv.Unsatisfiable):
-            preferred |= resolve(
-                spec._replace(requirements=requirements, as_of=as_of, preferred=preferred)
-            ).packages
-    return resolve(spec._replace(preferred=preferred))
-
-
-def _steps(spec: EnvironmentSpec, date: datetime | None) -> Iterator[tuple[datetime, list[str]]]:
+    newest = resolve(spec)
     if date is None:
-        return
+        return newest
     options = [line for line in spec.requirements if line.startswith("-")]
     dated = [line for line in spec.requirements if _is_dated(line)]
-    try:
-        resolve(spec._replace(requirements=[*options, *dated], as_of=date))
-    except uv.Unsatisfiable:
+    preferred = dict(spec.preferred)
+
+    def step(lines: Sequence[str], as_of: datetime) -> bool:
+        with suppress(uv.Unsatisfiable):
+            lock = resolve(spec._replace(requirements=[*options, *lines], as_of=as_of, preferred=preferred))
+            preferred.update(lock.packages)
+            return True
+        return False
+
+    if not step(dated, date):
         starts = {line: max(date, _first_published(line, spec) or date) for line in dated}
-    else:
-        starts = dict.fromkeys(dated, date)
-    for start in sorted(set(starts.values())):
-        yield start, [*options, *(line for line in dated if starts[line] <= start)]
+        for start in sorted(set(starts.values())):
+            step([line for line in dated if starts[line] <= start], start)
+    return resolve(spec._replace(preferred=preferred))
 
 
 def _first_published(line: str, spec: EnvironmentSpec) -> datetime | None:

@@ -8,6 +8,7 @@ import re
 import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from functools import cache
@@ -21,6 +22,7 @@ from jaxup.project.text import parse_toml
 
 UPLOAD_TIME = timedelta(days=1)
 """The files of one release, and the releases made with it, arrive over some hours."""
+_FINDING = threading.Lock()
 
 
 class UvError(JaxupError):
@@ -39,6 +41,16 @@ class Published(NamedTuple):
     """Of a wheel if there is one, else of the source archive."""
 
 
+@cache
+def _executable() -> str:
+    # It reads `sysconfig`, whose first use is not safe from other threads.
+    with _FINDING:
+        try:
+            return find_uv_bin()
+        except FileNotFoundError:
+            raise JaxupError("uv's program is missing; install jaxup again") from None
+
+
 def run(*arguments: str | Path, stdin: str = "", settings: str = "", in_project: bool = False) -> str:
     """Return uv's output.
 
@@ -48,7 +60,7 @@ def run(*arguments: str | Path, stdin: str = "", settings: str = "", in_project:
     with tempfile.TemporaryDirectory(prefix="jaxup-") as folder:
         Path(folder, "pyproject.toml").write_text(settings or "[tool.uv]", encoding="utf-8")
         done = subprocess.run(
-            [find_uv_bin(), "--color=never", "--no-progress", *arguments],
+            [_executable(), "--color=never", "--no-progress", *arguments],
             input=stdin,
             capture_output=True,
             encoding="utf-8",

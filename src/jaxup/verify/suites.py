@@ -8,14 +8,18 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from jaxup.deps.installed import Installed
 from jaxup.errors import JaxupError
+from jaxup.project.environment import find_environment
 from jaxup.project.model import ProjectFinder
 from jaxup.report.progress import Progress
 from jaxup.runs import environments
 from jaxup.runs.copy_store import CopyStore
 from jaxup.runs.dependencies import Dependencies
 from jaxup.runs.invocation import check_command
+from jaxup.runs.locks import left_out
 from jaxup.runs.release_locks import lock_for_release
+from jaxup.runs.requirement_lines import name_in
 from jaxup.runs.sides import Side
 from jaxup.verify.options import VerifyOptions
 from jaxup.verify.plan import Setting
@@ -79,17 +83,37 @@ class SideBuilder:
         return Side(dependencies, built, suite.folder, suite.command, suite.downstream)
 
     def _build(self, jax: str, dependencies: Dependencies) -> environments.BuiltEnvironment:
-        spec = dependencies.spec
+        spec = dependencies.spec._replace(python=self._python or dependencies.python)
         with Progress(f"JAX {jax}: installing an environment, which later runs reuse", ticking=True):
-            lock, too_new, overrode_limits = lock_for_release(
-                jax, spec._replace(python=self._python or spec.python)
-            )
+            lock, too_new, overrode_limits = lock_for_release(jax, spec)
             built = environments.build(lock)
+            if displaced := _displaced(built, self._additions.requirements):
+                kept = [line for line in spec.requirements if name_in(line) not in displaced]
+                spec = spec._replace(
+                    requirements=kept, overrides=[*spec.overrides, *map(left_out, displaced)]
+                )
+                lock, too_new, overrode_limits = lock_for_release(jax, spec)
+                built = environments.build(lock)
         pins = [pin.specifier for pin in dependencies.jax_pins if not pin.specifier.contains(jax)]
         notes = [f"Overrode the requirement `jax{specifier}` to run" for specifier in pins]
         if overrode_limits:
             notes.append("Overrode other packages' limits on JAX, or the NumPy and SciPy of its time, to run")
         notes += [f"Installed {name} {lock.packages[name]}, which is newer than" for name in too_new]
+        notes += [f"Left out {name}, whose modules a package of --with has too, on" for name in displaced]
         for note in notes:
             self._releases_by_note.setdefault(note, {})[jax] = None
         return built
+
+
+def _displaced(built: environments.BuiltEnvironment, asked: Sequence[str]) -> list[str]:
+    """The packages that one of `asked` stands in for, as tfp-nightly does for tensorflow-probability."""
+    if not asked:
+        return []
+    packages = Installed(find_environment(str(built.path))).packages
+    names = set(map(name_in, asked)) & packages.keys()
+    provided = {module for name in names for module in packages[name].modules}
+    return sorted(
+        name
+        for name, package in packages.items()
+        if name not in names and len(provided & package.modules.keys()) > len(package.modules) / 2
+    )
