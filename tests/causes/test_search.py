@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from jaxup.causes.search import Evidence, Search
+from jaxup.causes.search import BoundarySearch, Sighting
 from jaxup.runs.locks import Lock
 
 PERIODS = {"jax": 30, "flax": 45, "numpy": 70, "gym": 11, "six": 400}
@@ -34,12 +34,12 @@ def search(judge):
         return judge({name: int(version) for name, version in lock.packages.items()})
 
     world = World()
-    found = Search(world, *map(world.at, world.dates), probe, ["jax"]).bisect()
+    found = BoundarySearch(world, *map(world.at, world.dates), probe, ["jax"]).bisect()
     return (found.package, int(found.last_working), int(found.fails_from)), len(runs)
 
 
 def present_if(condition):
-    return Evidence.PRESENT if condition else Evidence.ABSENT
+    return Sighting.PRESENT if condition else Sighting.ABSENT
 
 
 releases = st.sampled_from([(name, n + 1) for name, period in PERIODS.items() for n in range(DAYS // period)])
@@ -69,7 +69,7 @@ def test_a_stretch_without_evidence_is_not_blamed(first, start, length):
     masked = range(start, min(start + length, 40))
 
     def judge(versions):
-        return Evidence.NONE if versions["jax"] in masked else present_if(versions["jax"] >= first)
+        return Sighting.NONE if versions["jax"] in masked else present_if(versions["jax"] >= first)
 
     (package, last_working, fails_from), _ = search(judge)
     assert package == "jax" and last_working < first <= fails_from
@@ -78,6 +78,6 @@ def test_a_stretch_without_evidence_is_not_blamed(first, start, length):
 
 def test_an_error_that_changes_its_class_later_is_one_cause():
     def judge(versions):
-        return Evidence.OTHER_ERROR if 10 <= versions["jax"] < 30 else present_if(versions["jax"] >= 30)
+        return Sighting.OTHER_ERROR if 10 <= versions["jax"] < 30 else present_if(versions["jax"] >= 30)
 
     assert search(judge)[0] == ("jax", 9, 10)

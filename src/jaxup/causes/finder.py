@@ -11,10 +11,10 @@ from jaxup.causes.cause import Cause
 from jaxup.causes.defaults import RevertedDefaults, changed_defaults, variables_for
 from jaxup.causes.guesses import Guess, guess
 from jaxup.causes.probes import Prober
-from jaxup.causes.search import Boundary, Evidence, Search
+from jaxup.causes.search import Boundary, BoundarySearch, Sighting
 from jaxup.causes.side_comparison import SideComparison
 from jaxup.causes.symptoms import Symptom
-from jaxup.causes.timeline import PYTHON, Timeline, changed_packages, is_upgrade, version_in
+from jaxup.causes.timeline import PYTHON, LockTimeline, changed_packages, is_upgrade, version_in
 from jaxup.runs.outcomes import WHOLE_COMMAND
 from jaxup.runs.sides import Runner, Side
 
@@ -71,7 +71,7 @@ class _Finder:
         self._old, self._new = compared.before.side.lock, self._side.lock
         self._changed = changed_packages(self._old, self._new)
         self._prober = Prober(runner, compared)
-        self._timeline = Timeline(self._old, self._new)
+        self._timeline = LockTimeline(self._old, self._new)
         self._found: list[Boundary] = []
 
     def estimate(self, symptom: Symptom) -> Cause:
@@ -94,7 +94,7 @@ class _Finder:
             return self._at(boundary, cause, known)
         if (
             self._prober.has_edits
-            and self._prober.evidence_from(self._side, symptom, self._old) is Evidence.PRESENT
+            and self._prober.evidence_from(self._side, symptom, self._old) is Sighting.PRESENT
         ):
             return self._without_a_package(cause)
         # Many groups often have one cause.
@@ -107,16 +107,18 @@ class _Finder:
         cause = self._at(boundary, cause, known)._replace(defaults=defaults)
         return next((cause._replace(remedy=each.remedy) for each in defaults if each.explains), cause)
 
-    def _search(self, symptom: Symptom) -> Search:
+    def _search(self, symptom: Symptom) -> BoundarySearch:
         suspects = [*filter(None, [symptom.raiser]), "jax"]
-        return Search(self._timeline, self._old, self._new, partial(self._prober.evidence, symptom), suspects)
+        return BoundarySearch(
+            self._timeline, self._old, self._new, partial(self._prober.evidence, symptom), suspects
+        )
 
     def _bisect(self, symptom: Symptom) -> Boundary | None:
         boundary = self._search(symptom).bisect()
         if boundary is None or boundary.bad != self._new or boundary.good == self._old:
             return boundary
         # No run of the search showed it. It may need the other tests, or it may come and go.
-        if self._prober.evidence(symptom, self._new) is Evidence.PRESENT:
+        if self._prober.evidence(symptom, self._new) is Sighting.PRESENT:
             return boundary
         if self._prober.runs_all_tests or WHOLE_COMMAND in symptom.tests:
             return None
@@ -131,7 +133,7 @@ class _Finder:
         if boundary.untried or not changes:
             return
         for chosen in [changes, *([each] for each in changes if len(changes) > 1)]:
-            explains = self._prober.evidence(symptom, boundary.bad, variables_for(chosen)) is Evidence.ABSENT
+            explains = self._prober.evidence(symptom, boundary.bad, variables_for(chosen)) is Sighting.ABSENT
             if explains and len(chosen) > 1:
                 continue  # Find out which.
             yield RevertedDefaults(chosen, symptom.tests if explains else [], explains)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 from collections.abc import Mapping, Sequence
 
-from jaxup.causes.search import Evidence
+from jaxup.causes.search import Sighting
 from jaxup.causes.side_comparison import SideComparison
 from jaxup.causes.symptoms import Symptom, failure
 from jaxup.project.text import read_text
@@ -34,23 +34,23 @@ class Prober:
     def has_edits(self) -> bool:
         return len(self._sides) > 1
 
-    def evidence(self, symptom: Symptom, lock: Lock, variables: Mapping[str, str] = {}) -> Evidence:
+    def evidence(self, symptom: Symptom, lock: Lock, variables: Mapping[str, str] = {}) -> Sighting:
         """The new code may not run on old releases, nor the old code on new ones, so either may be asked."""
-        found = Evidence.NONE
+        found = Sighting.NONE
         for side in self._sides:
-            if found is Evidence.NONE:
+            if found is Sighting.NONE:
                 found = self.evidence_from(side, symptom, lock, variables)
         return found
 
     def evidence_from(
         self, side: Side, symptom: Symptom, lock: Lock, variables: Mapping[str, str] = {}
-    ) -> Evidence:
+    ) -> Sighting:
         tests = (
             [] if self.runs_all_tests or WHOLE_COMMAND in symptom.tests else symptom.tests[:_TESTS_OF_A_GROUP]
         )
         run = self._run(side, lock, {**self._compared.variables, **variables}, tests, symptom.kind == "error")
         if run is None or (run.result.problem and not run.result.no_test_ran):
-            return Evidence.NONE
+            return Sighting.NONE
         return (
             self._failure_in(run, symptom) if symptom.kind == "error" else self._difference_in(run, symptom)
         )
@@ -73,33 +73,33 @@ class Prober:
                 )
         return self._runs[key]
 
-    def _failure_in(self, run: SideRun, symptom: Symptom) -> Evidence:
+    def _failure_in(self, run: SideRun, symptom: Symptom) -> Sighting:
         outcomes = [outcome_of(test, run.result) for test in symptom.tests[:_TESTS_OF_A_GROUP]]
         if symptom.tests[0] == WHOLE_COMMAND and run.result.executed and not run.result.tests("failed"):
-            return Evidence.ABSENT
+            return Sighting.ABSENT
         failed = [failure(run, outcome) for outcome in outcomes if outcome and outcome.state == "failed"]
         here = [
             each for each in failed if each.path == symptom.path and each.line in self._lines(symptom, run)
         ]
         if any(each.signature == symptom.signature for each in here):
-            return Evidence.PRESENT
+            return Sighting.PRESENT
         if any(outcome and outcome.state == "passed" for outcome in outcomes):
-            return Evidence.ABSENT
-        return Evidence.OTHER_ERROR if here and symptom.path else Evidence.NONE
+            return Sighting.ABSENT
+        return Sighting.OTHER_ERROR if here and symptom.path else Sighting.NONE
 
-    def _difference_in(self, run: SideRun, symptom: Symptom) -> Evidence:
+    def _difference_in(self, run: SideRun, symptom: Symptom) -> Sighting:
         compared = self._compared
         found = compare(
             compared.before.recording, run.recording, again=compared.again, rtol=self._runner.rtol
         )
         places = {(symptom.path, line, symptom.cell) for line in self._lines(symptom, run)}
         if any((each.path, each.line, each.cell) in places for each in found.differences):
-            return Evidence.PRESENT
+            return Sighting.PRESENT
         # A line at which an error was raised has been started, and has given no result.
         finished = run.recording.executed - {error.place for error in run.recording.errors}
         is_silent = not any(run.recording.sites[call.site].place in places for call in run.recording.calls)
         is_missed = is_silent and symptom.kind != "output" and bool(run.result.tests("failed"))
-        return Evidence.ABSENT if places & finished and not is_missed else Evidence.NONE
+        return Sighting.ABSENT if places & finished and not is_missed else Sighting.NONE
 
     def _lines(self, symptom: Symptom, run: SideRun) -> Sequence[int | None]:
         """Where the symptom's line is in the code that ran."""

@@ -7,7 +7,7 @@ from datetime import timedelta
 from enum import Enum
 from typing import NamedTuple
 
-from jaxup.causes.timeline import PYTHON, Timeline, changed_packages, version_in
+from jaxup.causes.timeline import PYTHON, LockTimeline, changed_packages, version_in
 from jaxup.runs.locks import Lock
 
 _FEW_PACKAGES = 2
@@ -18,7 +18,7 @@ _DAYS_AT_THE_EDGE = 4
 """How closely the edges of a stretch with no evidence are located."""
 
 
-class Evidence(Enum):
+class Sighting(Enum):
     """What a run says about one symptom."""
 
     ABSENT = 1
@@ -49,15 +49,15 @@ class Boundary(NamedTuple):
         return version_in(self.bad, self.package)
 
 
-class Search:
+class BoundarySearch:
     """One symptom, which `good` doesn't show and `bad` does. `suspects` are swapped first."""
 
     def __init__(
         self,
-        timeline: Timeline,
+        timeline: LockTimeline,
         good: Lock,
         bad: Lock,
-        probe: Callable[[Lock], Evidence],
+        probe: Callable[[Lock], Sighting],
         suspects: Sequence[str],
     ) -> None:
         self._timeline, self._good, self._bad = timeline, good, bad
@@ -76,8 +76,8 @@ class Search:
 
     def retry(self, boundary: Boundary) -> Boundary | None:
         """`boundary`, if it holds for this symptom."""
-        holds = self._evidence(boundary.bad) in (Evidence.PRESENT, Evidence.OTHER_ERROR)
-        return boundary if holds and self._evidence(boundary.good) is Evidence.ABSENT else None
+        holds = self._evidence(boundary.bad) in (Sighting.PRESENT, Sighting.OTHER_ERROR)
+        return boundary if holds and self._evidence(boundary.good) is Sighting.ABSENT else None
 
     def bisect(self) -> Boundary | None:
         """Halve the dates, swap what changed there, and halve that package's releases."""
@@ -103,7 +103,7 @@ class Search:
             for package in set(likeliest).intersection(self._suspects) - swapped:
                 if next(iter(self._between(package)), None) is None:
                     swapped.add(package)
-                    if (lock := self._swapped(package)) and self._evidence(lock) is Evidence.PRESENT:
+                    if (lock := self._swapped(package)) and self._evidence(lock) is Sighting.PRESENT:
                         self._bad = lock
                         return True
             return len(self._changed()) <= _FEW_PACKAGES
@@ -139,12 +139,12 @@ class Search:
     ) -> bool:
         """Narrow the points from 0 to `bad`. Returns whether all that is left has given evidence."""
         good = 0
-        unclear: dict[int, tuple[Lock | None, Evidence]] = {}
+        unclear: dict[int, tuple[Lock | None, Sighting]] = {}
         while not is_done():
             inside = sorted(point for point in unclear if good < point < bad)
             gaps = [(inside[-1], bad), (good, inside[0])] if inside else [(good, bad)]
             low, high = max(gaps, key=lambda gap: gap[1] - gap[0])
-            if inside and all(unclear[point][1] is Evidence.OTHER_ERROR for point in inside):
+            if inside and all(unclear[point][1] is Sighting.OTHER_ERROR for point in inside):
                 low, high = gaps[1]
                 if high - low <= edge:
                     # The line broke there, and only its error changed later.
@@ -154,26 +154,26 @@ class Search:
                 return not inside
             point = (low + high) // 2
             lock = lock_at(point)
-            evidence = self._take(lock) if lock else Evidence.NONE
-            if evidence is Evidence.ABSENT:
+            evidence = self._take(lock) if lock else Sighting.NONE
+            if evidence is Sighting.ABSENT:
                 good = point
-            elif evidence is Evidence.PRESENT:
+            elif evidence is Sighting.PRESENT:
                 bad = point
             else:
                 unclear[point] = lock, evidence
         return not any(good < point < bad for point in unclear)
 
-    def _take(self, lock: Lock) -> Evidence:
+    def _take(self, lock: Lock) -> Sighting:
         """Try an environment, and make it one of the two ends if it gives evidence."""
         evidence = self._evidence(lock)
-        if evidence is Evidence.ABSENT:
+        if evidence is Sighting.ABSENT:
             self._good = lock
-        elif evidence is Evidence.PRESENT:
+        elif evidence is Sighting.PRESENT:
             self._bad = lock
         return evidence
 
-    def _evidence(self, lock: Lock) -> Evidence:
-        for end, evidence in (self._good, Evidence.ABSENT), (self._bad, Evidence.PRESENT):
+    def _evidence(self, lock: Lock) -> Sighting:
+        for end, evidence in (self._good, Sighting.ABSENT), (self._bad, Sighting.PRESENT):
             if (lock.python, lock.packages) == (end.python, end.packages):
                 return evidence
         return self._probe(lock)

@@ -38,7 +38,7 @@ def is_upgrade(old: str, new: str) -> bool:
     return not (old.startswith("@") or new.startswith("@")) and version_key(old) < version_key(new)
 
 
-class Timeline:
+class LockTimeline:
     """Each package stays between its two versions. Only resolves: nothing is installed."""
 
     def __init__(self, old: Lock, new: Lock) -> None:

@@ -8,7 +8,6 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack
-from datetime import datetime
 from pathlib import Path
 
 from jaxup.errors import JaxupError
@@ -44,12 +43,6 @@ class CopyStore(ExitStack):
     @property
     def notes(self) -> list[str]:
         return [note for sources in self._sources.values() for note in sources.notes]
-
-    @property
-    def date(self) -> datetime | None:
-        """Of the base, or else of the last commit."""
-        revision = self._base or git.commit(self._top, "HEAD")
-        return git.commit_date(self._top, revision) if revision else None
 
     def tree(self, root: Path, name: str) -> ProjectCopy:
         """The copy that holds the user's folder `root`.

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import shutil
 import subprocess
-from datetime import datetime, timezone
 from pathlib import Path
 
 from jaxup.errors import JaxupError
@@ -66,12 +65,6 @@ def ignored_entries(top: Path) -> list[str]:
 
 def _listed(top: Path, *options: str) -> list[str]:
     return [name.removesuffix("/") for name in _git(top, "ls-files", "-z", *options).split("\0") if name]
-
-
-def commit_date(top: Path, revision: str) -> datetime:
-    return datetime.fromtimestamp(
-        int(_git(top, "log", "-1", "--format=%ct", revision).split()[-1]), timezone.utc
-    )
 
 
 def entries(top: Path, revision: str) -> tuple[list[str], dict[str, str]]:

@@ -57,6 +57,7 @@ class CommandRun(NamedTuple):
     no_test_ran: bool = False
     """Whether that is the problem: the command itself started."""
     timed_out: bool = False
+    imported_jax: bool = False
     purpose: str = ""
     """Why it was made, if it is not one of the runs that were asked for."""
 

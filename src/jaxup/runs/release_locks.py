@@ -10,6 +10,7 @@ from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
+from jaxup.catalog.versions import version_key
 from jaxup.runs import uv
 from jaxup.runs.cache import digest, private_folder, write_whole
 from jaxup.runs.locks import EnvironmentSpec, Lock, pythons_for, resolve, uploads
@@ -59,6 +60,8 @@ def _fitted(jax: str, spec: EnvironmentSpec) -> ReleaseLock:
             except uv.Unsatisfiable as error:
                 failures.append(error)
                 continue
+            if version_key(lock.packages["jax"]) != version_key(jax):
+                raise uv.UvError(f"your settings for uv put JAX {lock.packages['jax']} in its place")
             dates = uploads(lock, (name_in(line) for line in spec.requirements if _is_dated(line)))
             late = [name for name, upload in dates.items() if date and upload.date and upload.date > date]
             return ReleaseLock(lock, late, overriding)

@@ -50,11 +50,7 @@ def _measured_with(library: str, version: str) -> dict[str, str]:
 def _jax_for(library: str, version: str, date: datetime | None) -> str:
     if date is None:
         return _measured_with(library, version).get("jax", catalog.library("jax").releases[-1])
-    return jax_as_of(date - uv.UPLOAD_TIME)
-
-
-def jax_as_of(date: datetime) -> str:
-    """The newest JAX at that date that can be installed, or else the oldest that can."""
+    date -= uv.UPLOAD_TIME
     found = uv.locate("jax" + profile_of("jax").runnable, f"--exclude-newer={date.isoformat()}")
     return found.version if found else OLDEST_RUNNABLE_JAX
 

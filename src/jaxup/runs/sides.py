@@ -210,6 +210,7 @@ class Runner:
         result = run.result._replace(seconds=time.monotonic() - started, log=log)
         result = outcomes.with_outcomes(result, events, status, side.tree.path)
         recording = read_recording(options.folder)
+        result = result._replace(imported_jax=any(each.jax_version for each in recording.processes))
         mistake = wrong_environment(recording, side.environment)
         # The working tree's copy is the same as the user's files, but only the copy's calls are recorded.
         if result.side != "working" or options.calls or side.environment.stands_for:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from jaxup import catalog
 from jaxup.causes import Cause, causes_of_settings, compare_sides, find_causes
@@ -13,6 +13,8 @@ from jaxup.causes.symptoms import failures
 from jaxup.engine.run import Options, Run
 from jaxup.findings import Finding
 from jaxup.runs import compare
+from jaxup.runs.outcomes import CommandRun
+from jaxup.runs.recording import Comparison
 from jaxup.runs.sides import Runner, SideRun
 from jaxup.verify.results import Bisection, ComparedResults, Verification
 
@@ -53,10 +55,8 @@ class Explainer:
         compared = compare_sides(self._runner, old, run, ignored=ignored, results=results)
         if compared.results:
             found.results.append(ComparedResults(old.result, run.result, compared.results))
-            if not (compared.results.compared_anything or compared.symptoms or run.result.tests("failed")):
-                found.problems.append(
-                    f"{run.result.where()}: no call or printed line of the project was compared"
-                )
+            if not (compared.symptoms or run.result.tests("failed")):
+                found.problems += _why_nothing_is_shown(old.result, run.result, compared.results)
         causes = [] if compared.settings.items() <= found.settings.items() else causes_of_settings(compared)
         found.settings |= compared.settings
         fresh = [each for each in compared.symptoms if each.key not in self._seen]
@@ -78,6 +78,14 @@ class Explainer:
             ):
                 self._seen.add(symptom.key)
                 self._found.causes.append(unexplained(symptom, run.side))
+
+
+def _why_nothing_is_shown(old: CommandRun, new: CommandRun, results: Comparison) -> Iterator[str]:
+    """Why finding no difference doesn't show that the results agree."""
+    if not (old.tests("passed") or old.timed_out) and (failed := old.tests("failed")):
+        yield f"{old.where()}: it fails, so there is nothing to compare with: {old.outcomes[failed[0]].message}"
+    elif not results.compared_anything:
+        yield f"{new.where()}: no call or printed line of the project could be compared"
 
 
 def _is_at(cause: Cause, message: str) -> bool:

@@ -14,7 +14,6 @@ from jaxup.project.target import targets_for
 from jaxup.runs import environments
 from jaxup.runs.copy_store import CopyStore
 from jaxup.runs.environments import BuiltEnvironment
-from jaxup.runs.resolution import jax_as_of
 from jaxup.verify import releases
 from jaxup.verify.options import VerifyOptions
 
@@ -57,12 +56,15 @@ def release_of(setting: Setting) -> str:
 def _ends_of_target(request: VerifyOptions, project: Project) -> RunPlan:
     target = targets_for(project, request.target)[0]
     span = releases.runnable(target)
+    problems = [f"{notice}, or name the releases with --jax" for notice in target.notices]
+    if target.basis == "guessed":
+        # The project never promised to run on the oldest, which is only added for comparison.
+        return RunPlan([span[-1]], problems=problems)
     notes = [f"The releases are the ends of the target ({target.source})."]
     if (floor := catalog.library("jax").names(target.releases)[0]) != span[0]:
         notes.append(
             f"The target starts at {floor}, but {span[0]} is its first release that can be installed."
         )
-    problems = [f"{notice}, or name the releases with --jax" for notice in target.notices]
     return RunPlan(list(dict.fromkeys([span[0], span[-1]])), None, notes, problems)
 
 
@@ -71,25 +73,13 @@ def _with_former_release(plan: RunPlan, project: Project, store: CopyStore) -> R
     if store.base:
         root = Path(project.root)
         project = ProjectFinder(Layout()).nearest_or_default(str(store.tree(root, "base").place_of(root)))
-    floor = catalog.library("jax").names(targets_for(project)[0].releases)[0]
-    former = [
-        (
-            releases.nearest_runnable(floor),
-            "where the base starts" if store.base else "where the target starts",
-        )
-    ]
-    if not _has_floor(project) and (date := store.date):
-        former.append((jax_as_of(date), "which was the newest at the last commit"))
-    release, reason = min(former, key=lambda pair: version_key(pair[0]))
+    target = targets_for(project)[0]
+    release, reason = target.library.names(target.releases)[0], target.source
+    if target.basis != "chosen" and not project.oldest_version("jax"):
+        then = project.release_at_its_date("jax")
+        if then and version_key(then) < version_key(release):
+            release, reason = then, f"the newest at {project.date.source}"
+    release = releases.nearest_runnable(release)
     if version_key(release) >= version_key(release_of(plan.targets[0])):
         return plan
-    return plan._replace(reference=release, notes=[*plan.notes, f"Compared with JAX {release}, {reason}."])
-
-
-def _has_floor(project: Project) -> bool:
-    return any(
-        each.settings.target
-        or each.locked("jax")
-        or any(one.floors for one in each.requirements(["jax", "jaxlib"]))
-        for each in project.outwards()
-    )
+    return plan._replace(reference=release, notes=[*plan.notes, f"Compared with JAX {release} ({reason})."])

@@ -69,6 +69,8 @@ def _table(found: Verification) -> Table:
 
 
 def _coverage_lines(found: Verification) -> Iterator[Text]:
+    if found.judged and not any(run.imported_jax for run in found.judged):
+        yield "The command never imported JAX."
     for before, after, results in found.results:
         first, *rest = coverage_lines(results)
         yield [f"{before.where()} against {after.where()}. " if len(found.results) > 1 else "", first]
@@ -136,7 +138,8 @@ def _verdict(found: Verification) -> str:
     )
     remarks = ["No regressions."] if found.base else [] if is_stopped else ["Passed."]
     if found.results:
-        remarks.append("The results agree, as far as both sides got." if is_stopped else "The results agree.")
+        is_partial = is_stopped or any(each.before.tests("failed") for each in found.results)
+        remarks.append("The results agree, as far as both sides got." if is_partial else "The results agree.")
     if found.now_passing:
         remarks.append(f"Now passing: {len(found.now_passing):,}.")
     if old := len(_old_failures(found)):
@@ -210,6 +213,7 @@ def _run_as_json(run: CommandRun) -> dict[str, object]:
         **{state: len(run.tests(state)) for state in ("passed", "failed", "skipped")},
         "failures": [{"test": test, "message": run.outcomes[test].message} for test in run.tests("failed")],
         "could_not_run": run.problem,
+        "imported_jax": run.imported_jax,
         "purpose": run.purpose or None,
         "python": run.python,
         "packages": dict(run.packages),

@@ -36,7 +36,7 @@ def verify(request: VerifyOptions) -> Verification:
             check_names(
                 request.additions, [builder.dependencies(suite, "working").tested for suite in suites]
             )
-            session = _Session(request, plan, store, builder)
+            session = _VerifySession(request, plan, store, builder)
             for suite in suites:
                 session.try_suite(suite)
             found = session.finish(suites[0].root)
@@ -47,7 +47,7 @@ def verify(request: VerifyOptions) -> Verification:
     return found
 
 
-class _Session:
+class _VerifySession:
     def __init__(self, request: VerifyOptions, plan: RunPlan, store: CopyStore, builder: SideBuilder) -> None:
         self._request, self._plan, self._store, self._builder = request, plan, store, builder
         self._runner = Runner(
