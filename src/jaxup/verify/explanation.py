@@ -83,7 +83,8 @@ class Explainer:
 def _why_nothing_is_shown(old: CommandRun, new: CommandRun, results: Comparison) -> Iterator[str]:
     """Why finding no difference doesn't show that the results agree."""
     if not (old.tests("passed") or old.timed_out) and (failed := old.tests("failed")):
-        yield f"{old.where()}: it fails, so there is nothing to compare with: {old.outcomes[failed[0]].message}"
+        error = old.outcomes[failed[0]].message
+        yield f"{old.where()}: it fails, so there is nothing to compare with: {error}"
     elif not results.compared_anything:
         yield f"{new.where()}: no call or printed line of the project could be compared"
 
