@@ -151,6 +151,16 @@ def test_what_must_move_with_a_floor(write, name, text):
     assert edited(Destination(floors={"jax": "0.10.0"})) == {name: new}
 
 
+def test_a_dependency_moves_only_where_it_is_too_old(write):
+    write(
+        {
+            "requirements.txt": "jax==0.10.0\nnumpy==2.2.1\nscipy==1.15.0\n",
+            "requirements-old.txt": "numpy==1.21",
+        }
+    )
+    assert edited(Destination(floors={"jax": "0.10.0"})) == {"requirements-old.txt": "numpy==2.0"}
+
+
 def test_a_floor_of_flax_moves_a_jax_that_it_cannot_live_with(write):
     write({"requirements.txt": "jax==0.4.13\nflax==0.7.0\n"})
     assert edited(Destination(floors={"flax": "0.10.0"})) == {

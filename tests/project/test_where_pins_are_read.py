@@ -122,6 +122,17 @@ def test_the_floor_is_the_lowest_that_the_other_requirements_allow(write, files,
     assert targets_for(project_at("."))[0].releases == JAX.since(floor)
 
 
+@pytest.mark.parametrize("kind", ["PEP 723", "a Dockerfile", "conda's brackets"])
+def test_trailing_spaces_and_old_line_ends(write, kind):
+    write(
+        {
+            name: "# why\r" + text.replace("\n", "\r").replace("///\r", "/// \r")
+            for name, text in PINS[kind].items()
+        }
+    )
+    assert targets_for(project_at("."))[0].releases == JAX.since("0.4.13")
+
+
 def test_a_bare_flax_is_no_newer_than_the_pinned_jax_allows(write):
     write({"requirements.txt": "jax==0.4.13\nflax"})
     flax = targets_for(project_at("."))[1]

@@ -20,7 +20,7 @@ _FOR_DEVELOPERS = r"(?i)(?<![a-z])(docs?|dev|tests?|ci|lint)(?![a-z])"
 
 def read_conda(manifest: Manifest) -> Iterator[DeclaredRequirement]:
     """Nothing, if it is some other YAML file."""
-    if not re.search(_DEPENDENCIES, manifest.text):
+    if not re.search(_DEPENDENCIES, manifest.searchable):
         return
     if not (manifest.mentions_a_name() or re.search(r"\s-[rc]|--requirement|--constraint", manifest.text)):
         return

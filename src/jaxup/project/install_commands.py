@@ -85,7 +85,7 @@ def is_dockerfile(name: str) -> bool:
 
 def read_commands(manifest: Manifest, group: Group, root: str) -> Iterator[DeclaredRequirement]:
     """What the file's commands install, and the Python of a Dockerfile's base image."""
-    text, is_notebook = manifest.text, manifest.path.endswith(".ipynb")
+    text, is_notebook = manifest.searchable, manifest.path.endswith(".ipynb")
     variables = _variables(text)
     for image in re.finditer(rf"{_PYTHON_IMAGE}(?:(\d+\.\d+(?:\.\d+)?)|{_VARIABLE})", text):
         if span := image.span(1) if image[1] else variables.get(image[2]):
@@ -109,7 +109,7 @@ def _read_command(
     root: str,
 ) -> Iterator[DeclaredRequirement]:
     option, end = "", command.end()
-    while word := re.compile(_BETWEEN_WORDS + _WORD).match(manifest.text, end):
+    while word := re.compile(_BETWEEN_WORDS + _WORD).match(manifest.searchable, end):
         end = word.end()
         if option:
             if not command["conda"]:

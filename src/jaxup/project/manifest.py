@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator, Mapping
+from functools import cached_property
 
 from jaxup.errors import JaxupError
 from jaxup.project import specifiers
@@ -22,6 +23,7 @@ from jaxup.project.text import encode_like, read_bytes, read_text
 
 _NAME = r"\s*([A-Za-z0-9][\w.-]*)(?:\s*\[([^\]]*)\])?"
 _CONSTRAINT = r"([\s\\]*\(?\s*)((?:(?!(?<=\s)-[-a-z])[^;#@)'\"])*)"
+_PADDING = " \t\"'"
 _CONDA_BUILD = r"(?<=[\d*])(?:=|\s+(?=[a-z*]))([\w*.]+)$"
 
 
@@ -34,6 +36,11 @@ class Manifest:
         self.text = read_text(path) if text is None else text
         self.is_strict = names is not None
         """Whether a malformed constraint is an error. One odd line must not hide all the others."""
+
+    @cached_property
+    def searchable(self) -> str:
+        """The text, in which a lone CR ends a line for patterns too."""
+        return re.sub(r"\r(?!\n)", "\n", self.text)
 
     def wants(self, name: str) -> bool:
         name = normalized(name)
@@ -50,7 +57,7 @@ class Manifest:
 
     def locate(self, offset: int) -> tuple[int, int | None]:
         """The line, and in a notebook the cell."""
-        return len((self.text[:offset] + ".").splitlines()), None
+        return self.searchable.count("\n", 0, offset) + 1, None
 
     def edited(self, replacements: Mapping[Span, str]) -> tuple[bytes, bytes]:
         """The file's bytes before and after replacements in its text, which must not overlap."""
@@ -114,7 +121,7 @@ class Manifest:
         """Read a constraint on Python, such as `>=3.10`."""
         if not self.wants(PYTHON):
             return []
-        start, text = start + len(text) - len(text.lstrip()), text.strip()
+        start, text = start + len(text) - len(text.lstrip(_PADDING)), text.strip(_PADDING)
         return self.constraint(PYTHON, start, text, group, "pip", Entry("key", (start, start + len(text))))
 
     def version(self, name: str, span: Span, group: Group, operator: str = "=") -> list[DeclaredRequirement]:

@@ -12,11 +12,11 @@ from jaxup.project.text import table_at
 from jaxup.project.toml_strings import parse_placed, placed_strings
 
 OPENING = b"# /// script"
-_BLOCK = r"(?m)^# /// script\r?\n((?:#(?: .*)?\r?\n)+?)# ///\r?$"
+_BLOCK = r"(?m)^# /// script[ \t\r]*\n((?:#(?: .*)?\r?\n)+?)# ///[ \t\r]*$"
 
 
 def read_script_header(manifest: Manifest, group: Group) -> Iterator[DeclaredRequirement]:
-    block = re.search(_BLOCK, manifest.text)
+    block = re.search(_BLOCK, manifest.searchable)
     if not block:
         return
     # Blanking what isn't TOML keeps each offset.

@@ -211,19 +211,12 @@ class _TargetChooser:
             found.append(None if is_capped else Evidence(first, f"for {inline.source}"))
         # jaxup's own environment is the project's only if jaxup was installed there, which nothing shows.
         is_known = running and not self._environment.is_jaxups_own
-        if is_known or is_capped or not (jax_is_open or _on(library, listed)):
+        if is_known or is_capped or any(found):
             return found
-        if (
-            library is not jax
-            and _on(library, listed)
-            and (held := evidence.from_caps(jax, _on(jax, listed)))
-        ):
+        if library is not jax and (held := evidence.from_caps(jax, _on(jax, listed))):
             found.append(evidence.newest_beside(library, jax, held))
-        if (
-            not any(found)
-            and (then := project.release_at_its_date(library.name))
-            and then != library.releases[-1]
-        ):
+        then = project.release_at_its_date(library.name) if jax_is_open or _on(library, listed) else None
+        if then and then != library.releases[-1]:
             found.append(
                 Evidence(then, f"the newest at {project.date.source}, on {project.date.when.date()}")
             )

@@ -44,6 +44,8 @@ class Aim(NamedTuple):
     """An exact pin becomes a floor, as the version that fits is for a resolver to choose."""
     caps: bool = False
     """It must admit nothing later than `version`."""
+    is_implied: bool = False
+    """It comes from a library's own needs, so it holds only where a pin is too old for that library."""
 
     @property
     def bounds(self) -> str:
@@ -70,7 +72,7 @@ def aims_for(destination: Destination, declared: Sequence[DeclaredRequirement]) 
             implied = dict(_implied(library, aims[library.name], python or floors.get(PYTHON), declared))
             for name, aim in implied.items():
                 stated = aims.get(name, Aim())
-                aims[name] = stated._replace(floor=stated.floor or aim.floor) if stated.version else aim
+                aims[name] = (stated if stated.version else aim)._replace(floor=stated.floor or aim.floor)
     for name in map(normalized, destination.capped):
         aims[name] = aims[name]._replace(caps=True)
     return aims
@@ -91,7 +93,7 @@ def _implied(
         for name, needed in _needs(library, release, python).items()
         if name not in (*companions, *libraries, PYTHON) and _shuts_out(declared, name, needed)
     }
-    yield from ((name, Aim(needed)) for name, needed in stale.items())
+    yield from ((name, Aim(needed, is_implied=True)) for name, needed in stale.items())
     if stale and release:
         # Old SciPy caps NumPy, so they move together.
         for name in library.requires(release).measured_with.keys() - {
@@ -100,7 +102,7 @@ def _implied(
             *libraries,
             PYTHON,
         }:
-            yield name, Aim(loosens=True)
+            yield name, Aim(loosens=True, is_implied=True)
 
 
 def _needs(library: Library, release: str | None, python: str | None) -> dict[str, str]:

@@ -17,6 +17,7 @@ from jaxup.project.declarations import (
     PACKAGE,
     PYTHON,
     DeclaredRequirement,
+    Entry,
     Group,
     Span,
     normalized,
@@ -74,6 +75,9 @@ class _Editor:
         ]
         declared = [each for each in declared if each.group.rank < INLINE or each.group in with_library]
         self._declared, self._destination = declared, destination
+        self._alternatives: dict[tuple[str, Entry], list[DeclaredRequirement]] = defaultdict(list)
+        for each in declared:
+            self._alternatives[each.path, each.entry].append(each)
         self._aims = aims_for(destination, declared)
         self._substitutions = {normalized(old): new for old, new in destination.substitutions.items()}
         self._manifest = cache(open_manifest)
@@ -83,6 +87,7 @@ class _Editor:
         self._edits: list[PinEdit] = []
         self._unfinished: list[Unfinished] = []
         self._notes: list[str] = []
+        self._files_too_old_for_a_library = {each.path for each in declared if self._is_too_old(each)}
         self._files_where_jax_moves = {
             each.path
             for each in declared
@@ -117,9 +122,16 @@ class _Editor:
     def _requiring(self, name: str) -> list[DeclaredRequirement]:
         return [each for each in self._declared if each.name == name and each.role == "requirement"]
 
+    def _is_too_old(self, declared: DeclaredRequirement) -> bool:
+        aim = self._aims.get(declared.name, Aim())
+        return bool(aim.is_implied and aim.version and declared.is_capped_below(aim.version))
+
     def _aim(self, declared: DeclaredRequirement) -> Aim:
         """The distribution's aim, as far as it bears on this requirement."""
         aim = self._aims.get(declared.name, Aim())
+        is_beside_one = aim.loosens and declared.path in self._files_too_old_for_a_library
+        if aim.is_implied and not (is_beside_one or self._is_too_old(declared)):
+            aim = Aim(floor=aim.floor)
         if not applies_on(declared, self._destination.python) or re.search(
             _TESTS_THE_FLOOR, declared.group.name
         ):
@@ -188,9 +200,7 @@ class _Editor:
             # A URL or a template may be anything. Only for a library is that likely to be the old release.
             is_main = declared.group.rank < INLINE or declared.url
             return not (is_main and declared.name in self._libraries and declared.name in self._aims)
-        choices = [
-            each for each in self._declared if (each.path, each.entry) == (declared.path, declared.entry)
-        ]
+        choices = self._alternatives[declared.path, declared.entry]
         if any(meets(each, aim._replace(floor=None)) for each in choices):
             aim = aim._replace(version=None)
         return meets(declared, aim)
