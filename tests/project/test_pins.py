@@ -161,6 +161,12 @@ def test_a_dependency_moves_only_where_it_is_too_old(write):
     assert edited(Destination(floors={"jax": "0.10.0"})) == {"requirements-old.txt": "numpy==2.0"}
 
 
+def test_a_gpu_plugin_that_the_index_lacks_is_mentioned(write):
+    write({"requirements.txt": "jax[cuda11_pip]==0.4.13"})
+    assert ["cuda13" in note for note in planned().notes] == [True]
+    assert planned(Destination({"jax": "0.12.1"})).notes == []
+
+
 def test_a_floor_of_flax_moves_a_jax_that_it_cannot_live_with(write):
     write({"requirements.txt": "jax==0.4.13\nflax==0.7.0\n"})
     assert edited(Destination(floors={"flax": "0.10.0"})) == {

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING
 
 from jaxup import catalog
 from jaxup.catalog.versions import version_key
@@ -17,28 +18,25 @@ from jaxup.project.evidence import Evidence
 from jaxup.project.model import Project
 from jaxup.project.requirements import requirements_inside
 from jaxup.project.specifiers import Clause
+from jaxup.project.target_ranges import (
+    Target,
+    beyond_catalog,
+    catalog_notice,
+    distributions_of,
+    from_floors,
+    from_floors_or_caps,
+    from_version,
+    holes_in,
+    is_beyond_catalog,
+    requirements_on,
+)
 from jaxup.project.text import shown
 
 if TYPE_CHECKING:
     from jaxup.catalog import Library
-    from jaxup.catalog.facts import Releases
 
 
-class Target(NamedTuple):
-    library: Library
-    releases: Releases
-    source: str
-    """Why these releases, in a few words."""
-    notices: tuple[str, ...] = ()
-    """Each says that a release in question is newer than the catalog. Such a run is not clean."""
-    basis: Literal["chosen", "shown", "guessed"] = "shown"
-    """The user chose it, the project shows it, or the project only may run on releases as old as these."""
-
-    def raised_to(self, floor: str) -> Target:
-        releases = self.releases & self.library.since(floor)
-        if releases in (0, self.releases):
-            return self
-        return self._replace(releases=releases, source="the raised floor")
+__all__ = ["Target", "distributions_of", "parse_specs", "targets_for", "targets_inside"]
 
 
 def targets_for(project: Project, specs: Sequence[str] = (), python: str | None = None) -> tuple[Target, ...]:
@@ -50,25 +48,17 @@ def targets_for(project: Project, specs: Sequence[str] = (), python: str | None 
 def targets_inside(path: str, data: bytes, project: Project, targets: Sequence[Target]) -> tuple[Target, ...]:
     """The targets for one file. A script's header or a notebook's `pip install` says what it runs on."""
     names = [name for target in targets for name in distributions_of(target.library)]
-    try:
-        declared = (
-            requirements_inside(path, data, project.root, names) if path.endswith((".py", ".ipynb")) else []
-        )
-    except (
-        JaxupError
-    ):  # A broken header declares nothing, and a broken notebook is reported when it is checked.
-        declared = []
+    declared = []
+    if path.endswith((".py", ".ipynb")):
+        # A broken header declares nothing, and a broken notebook is reported when it is checked.
+        with suppress(JaxupError):
+            declared = requirements_inside(path, data, project.root, names)
     if not declared:
         return tuple(targets)
     return tuple(
-        (target.basis != "chosen" and _from_floors_or_caps(target.library, declared)) or target
+        (target.basis != "chosen" and from_floors_or_caps(target.library, declared)) or target
         for target in targets
     )
-
-
-def distributions_of(library: Library) -> tuple[str, ...]:
-    """The names under which it is installed, its own first."""
-    return tuple(dict.fromkeys(map(normalized, (library.name, *library.packages))))
 
 
 def parse_specs(specs: Iterable[str], origin: str) -> dict[str, tuple[Clause, ...]]:
@@ -113,9 +103,9 @@ class _TargetChooser:
             if clauses := self._configured[project.root].get(library.name):
                 return self._explicit(library, clauses, _origin(project))
             declared = self._listed(project)
-            if target := _from_floors(library, declared):
+            if target := from_floors(library, declared):
                 return self._with_installed(self._tightened(target, project))
-            holes += _holes(library, (each for each in declared if not each.condition))
+            holes += holes_in(library, (each for each in declared if not each.condition))
         return self._with_installed(self._undeclared(library, holes))
 
     def _listed(self, project: Project) -> list[DeclaredRequirement]:
@@ -140,7 +130,7 @@ class _TargetChooser:
     def _tightened(self, target: Target, project: Project) -> Target:
         """Without the oldest releases, if the project's other requirements can't be installed beside them."""
         library, declared = target.library, self._listed(project)
-        own = _on(library, declared)
+        own = requirements_on(library, declared)
         rank = next(each.group.rank for each in own if each.floors)
         pythons = project.python_requirements(inline=False) if library is self._jax else []
         for found in (
@@ -163,12 +153,12 @@ class _TargetChooser:
             floors = [clause.floor for clause in clauses if clause.floor]
             highest = max((floor.version for floor in floors), key=version_key, default=library.releases[0])
             later = highest + ".1" if Clause(">", highest) in floors else highest
-            if not (_is_newer(library, later) and all(clause.admits(later) for clause in clauses)):
+            if not (is_beyond_catalog(library, later) and all(clause.admits(later) for clause in clauses)):
                 raise JaxupError(
                     f"{source} '{library.name}{specifier}' matches no known release; "
                     f"those run from {library.releases[0]} to {library.releases[-1]}"
                 )
-            target = _beyond(library, source, f"the target {library.name}{specifier}")
+            target = beyond_catalog(library, source, f"the target {library.name}{specifier}")
         return self._with_installed(target, clauses)._replace(basis="chosen")
 
     def _undeclared(self, library: Library, holes: Sequence[Clause]) -> Target:
@@ -178,10 +168,10 @@ class _TargetChooser:
                     pick(locked, key=lambda each: version_key(each.version)) for pick in (min, max)
                 )
                 where = f"locked in {shown(oldest.path)}"
-                target = _from_version(library, oldest.version, holes, where)
-                if _is_newer(library, newest.version):
+                target = from_version(library, oldest.version, holes, where)
+                if is_beyond_catalog(library, newest.version):
                     return target._replace(
-                        notices=(_notice(library, f"{library.name} {newest.version}, {where},"),)
+                        notices=(catalog_notice(library, f"{library.name} {newest.version}, {where},"),)
                     )
                 return target
         installed = self._installed.get(library.name)
@@ -190,11 +180,13 @@ class _TargetChooser:
             if installed and installed.version[:1].isdigit()
             else None
         )
-        shown_by = evidence.lowest([evidence.from_caps(library, _on(library, self._all_listed)), running])
+        shown_by = evidence.lowest(
+            [evidence.from_caps(library, requirements_on(library, self._all_listed)), running]
+        )
         found = evidence.lowest([shown_by, *self._guesses(library, shown_by is not running, running)])
         if found is None:
             return Target(library, library.newest, "the newest known; none is declared, locked or installed")
-        target = _from_version(library, found.release, holes, found.reason)
+        target = from_version(library, found.release, holes, found.reason)
         return target if found is shown_by else target._replace(basis="guessed")
 
     def _guesses(self, library: Library, is_capped: bool, running: Evidence | None) -> list[Evidence | None]:
@@ -204,18 +196,20 @@ class _TargetChooser:
             each.settings.target or each.oldest_version("jax") for each in self._projects
         )
         found = [] if is_capped else [evidence.floor_from_others(library, listed, APPLICATION)]
-        if jax_is_open and (
-            inline := _from_floors_or_caps(library, project.requirements(self._distributions))
-        ):
-            first = library.names(inline.releases)[0]
-            found.append(None if is_capped else Evidence(first, f"for {inline.source}"))
+        anywhere = project.requirements(self._distributions) if jax_is_open and not is_capped else []
+        if inline := from_floors_or_caps(library, anywhere):
+            found.append(Evidence(library.names(inline.releases)[0], f"for {inline.source}"))
         # jaxup's own environment is the project's only if jaxup was installed there, which nothing shows.
         is_known = running and not self._environment.is_jaxups_own
         if is_known or is_capped or any(found):
             return found
-        if library is not jax and (held := evidence.from_caps(jax, _on(jax, listed))):
+        if library is not jax and (held := evidence.from_caps(jax, requirements_on(jax, listed))):
             found.append(evidence.newest_beside(library, jax, held))
-        then = project.release_at_its_date(library.name) if jax_is_open or _on(library, listed) else None
+        then = (
+            project.release_at_its_date(library.name)
+            if jax_is_open or requirements_on(library, listed)
+            else None
+        )
         if then and then != library.releases[-1]:
             found.append(
                 Evidence(then, f"the newest at {project.date.source}, on {project.date.when.date()}")
@@ -225,98 +219,13 @@ class _TargetChooser:
     def _with_installed(self, target: Target, clauses: Sequence[Clause] = ()) -> Target:
         """Add a notice if the installed release is in the target but beyond the catalog."""
         installed = self._installed.get(target.library.name)
-        if not installed or not _is_newer(target.library, installed.version):
+        if not installed or not is_beyond_catalog(target.library, installed.version):
             return target
         if not all(clause.admits(installed.version) for clause in clauses):
             return target
-        notice = _notice(target.library, f"the installed {installed.name} {installed.version}")
+        notice = catalog_notice(target.library, f"the installed {installed.name} {installed.version}")
         return target._replace(notices=(*target.notices, notice))
 
 
 def _origin(project: Project) -> str:
     return f"[tool.jaxup] target in {shown(project.settings.file or '')}"
-
-
-def _on(library: Library, declared: Sequence[DeclaredRequirement]) -> list[DeclaredRequirement]:
-    names = distributions_of(library)
-    return [each for each in declared if each.name in names]
-
-
-def _from_floors(library: Library, declared: Sequence[DeclaredRequirement]) -> Target | None:
-    """jaxlib is never newer than its JAX, so its floor is one for JAX too."""
-    lists = ([each for each in declared if each.name == name] for name in distributions_of(library))
-    target = next(filter(None, (_from_declared(library, each) for each in lists)), None)
-    # A cap in a main list outweighs a floor that is only for the docs or an extra.
-    own = _on(library, declared)
-    rank = min((each.group.rank for each in own if each.floors), default=0)
-    cap = evidence.from_caps(library, [each for each in own if each.group.rank < rank])
-    if target and cap and not target.releases & library.matching(f"<={cap.release}"):
-        return _from_version(library, cap.release, (), cap.reason)
-    return target
-
-
-def _from_floors_or_caps(library: Library, declared: Sequence[DeclaredRequirement]) -> Target | None:
-    cap = evidence.from_caps(library, _on(library, declared))
-    return _from_floors(library, declared) or (cap and _from_version(library, cap.release, (), cap.reason))
-
-
-def _from_declared(library: Library, declared: Sequence[DeclaredRequirement]) -> Target | None:
-    """Whatever the weightiest lists that have a floor would let in, caps aside."""
-    floored = [each for each in declared if each.floors]
-    if not floored:
-        return None
-    rank = floored[0].group.rank
-    choices: list[list[DeclaredRequirement]] = []
-    for group in dict.fromkeys(each.group for each in floored if each.group.rank == rank):
-        always = [each for each in declared if each.group == group and not each.condition]
-        # Markers rarely cover every case, so a floor that always applies stands by itself.
-        if any(each.floors for each in always):
-            choices.append(always)
-        else:
-            choices += [[each, *always] for each in floored if each.group == group]
-    releases = 0
-    for choice in choices:
-        clauses = [floor for each in choice for floor in each.floors]
-        clauses += _holes(
-            library, [*choice, *(e for e in declared if e.group.rank < rank and not e.condition)]
-        )
-        releases |= library.matching(specifiers.joined(clauses))
-
-    def height(each: DeclaredRequirement) -> int:
-        return max((library.before(floor.version) + 1 for floor in each.floors), default=0)
-
-    setter = min((max(choice, key=height) for choice in choices), key=height)
-    source = f"{setter.name}{setter.specifier} in {setter.place}"
-    return Target(library, releases, source) if releases else _beyond(library, source, source)
-
-
-def _holes(library: Library, declared: Iterable[DeclaredRequirement]) -> list[Clause]:
-    own = (each for each in declared if each.name == library.name)
-    return [clause for each in own for clause in each.clauses if clause.operator == "!="]
-
-
-def _from_version(library: Library, version: str, holes: Sequence[Clause], where: str) -> Target:
-    source = f"from {version}, {where}"
-    if version == library.releases[-1] or _is_newer(library, version):
-        return Target(library, library.newest, source)
-    # A version that the catalog lacks, such as a nightly, lies after the last one before it.
-    known = [
-        release for release in library.releases if version_key(release) <= version_key(version)
-    ] or library.releases[:1]
-    releases = library.matching(specifiers.joined([Clause(">=", known[-1]), *holes]))
-    return Target(library, releases or library.newest, source)
-
-
-def _beyond(library: Library, source: str, subject: str) -> Target:
-    return Target(library, library.newest, source, (_notice(library, subject),))
-
-
-def _notice(library: Library, subject: str) -> str:
-    return (
-        f"{subject} is newer than the catalog, which ends at {library.releases[-1]}; "
-        "upgrade jaxup, or run `jaxup learn`"
-    )
-
-
-def _is_newer(library: Library, version: str) -> bool:
-    return version not in library.releases and not library.since(version.partition("+")[0])

@@ -8,12 +8,10 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from jaxup import catalog
-from jaxup.catalog.profiles.jax import JAXLIB_AND_PLUGINS
-from jaxup.catalog.published import extras_of
+from jaxup.catalog.profiles.jax import JAXLIB_AND_PLUGINS, MISSING_PLUGINS
 from jaxup.project.declarations import (
     APPLICATION,
     INLINE,
-    OPTIONAL,
     PACKAGE,
     PYTHON,
     DeclaredRequirement,
@@ -25,15 +23,14 @@ from jaxup.project.declarations import (
 from jaxup.project.manifest import Manifest, open_manifest, replaced
 from jaxup.project.model import Project
 from jaxup.project.pins import accelerators, entries, generated
-from jaxup.project.pins.constraints import admits, meets, moved_pin, new_constraint
-from jaxup.project.pins.destination import Aim, Destination, aims_for, applies_on, highest
+from jaxup.project.pins.constraints import meets, new_constraint
+from jaxup.project.pins.destination import Aim, Destination, applies_on
 from jaxup.project.pins.plan import FileChange, PinEdit, PinPlan, Unfinished
+from jaxup.project.pins.requirement_aims import JAX_AND_COMPANIONS, RequirementAims
 from jaxup.project.pyproject import listed_requirements
-from jaxup.project.text import table_at
+from jaxup.project.text import shown, table_at
 from jaxup.project.toml_strings import parse_placed
 
-_JAX_AND_COMPANIONS = ("jax", *JAXLIB_AND_PLUGINS)
-_TESTS_THE_FLOOR = r"(?i)(?<![a-z])(min|minimum|minimal|oldest|lowest)(?![a-z])[^/\\]*$"
 _TARGET = Group(PACKAGE, "tool.jaxup")
 
 
@@ -78,7 +75,7 @@ class _Editor:
         self._alternatives: dict[tuple[str, Entry], list[DeclaredRequirement]] = defaultdict(list)
         for each in declared:
             self._alternatives[each.path, each.entry].append(each)
-        self._aims = aims_for(destination, declared)
+        self._aims = RequirementAims(declared, destination)
         self._substitutions = {normalized(old): new for old, new in destination.substitutions.items()}
         self._manifest = cache(open_manifest)
         self._is_generated = cache(lambda path: generated.is_generated(path, self._manifest(path).text))
@@ -87,12 +84,6 @@ class _Editor:
         self._edits: list[PinEdit] = []
         self._unfinished: list[Unfinished] = []
         self._notes: list[str] = []
-        self._files_too_old_for_a_library = {each.path for each in declared if self._is_too_old(each)}
-        self._files_where_jax_moves = {
-            each.path
-            for each in declared
-            if each.name in _JAX_AND_COMPANIONS and not meets(each, self._aim(each))
-        }
 
     def plan(self, roots: Sequence[str]) -> PinPlan:
         for each in self._declared:
@@ -101,10 +92,11 @@ class _Editor:
             self._add(name)
         self._drop_stale_links()
         for each in self._unrelated:
-            if each.name == PYTHON and each.pinned and not meets(each, self._aims[PYTHON]):
+            if each.name == PYTHON and each.pinned and not meets(each, self._aims.by_name[PYTHON]):
                 self._notes.append(f"{each.place}: Python {each.pinned} is left, as the file installs no JAX")
+        self._note_missing_plugins()
         for name, floor in self._destination.floors.items():
-            if not self._requiring(normalized(name)) and name not in self._destination.additions:
+            if not self._aims.requiring(normalized(name)) and name not in self._destination.additions:
                 self._notes.append(f"the project declares no requirement on {name}: add `{name}>={floor}`")
         files = [
             FileChange(path, *self._manifest(path).edited(replacements))
@@ -115,70 +107,12 @@ class _Editor:
                 generated.stale_requirements_file(path, self._manifest(path).text, roots[0], stale)
             )
         for root in roots:
-            self._unfinished += generated.stale_locks(root, self._aims, self._replacements)
+            self._unfinished += generated.stale_locks(root, self._aims.by_name, self._replacements)
         edits = sorted(dict.fromkeys(self._edits), key=lambda edit: (edit.path, edit.cell or 0, edit.line))
         return PinPlan(files, edits, list(dict.fromkeys(self._unfinished)), list(dict.fromkeys(self._notes)))
 
-    def _requiring(self, name: str) -> list[DeclaredRequirement]:
-        return [each for each in self._declared if each.name == name and each.role == "requirement"]
-
-    def _is_too_old(self, declared: DeclaredRequirement) -> bool:
-        aim = self._aims.get(declared.name, Aim())
-        return bool(aim.is_implied and aim.version and declared.is_capped_below(aim.version))
-
-    def _aim(self, declared: DeclaredRequirement) -> Aim:
-        """The distribution's aim, as far as it bears on this requirement."""
-        aim = self._aims.get(declared.name, Aim())
-        is_beside_one = aim.loosens and declared.path in self._files_too_old_for_a_library
-        if aim.is_implied and not (is_beside_one or self._is_too_old(declared)):
-            aim = Aim(floor=aim.floor)
-        if not applies_on(declared, self._destination.python) or re.search(
-            _TESTS_THE_FLOOR, declared.group.name
-        ):
-            aim = aim._replace(version=None)
-        if declared.name == PYTHON:
-            return aim._replace(floor=highest([aim.floor, self._python_of_moved_pins(declared)]))
-        if (
-            aim.floor
-            and not declared.floors
-            and not self._leads(declared)
-            and admits(declared.clauses, aim.floor)
-        ):
-            return aim._replace(floor=None)
-        return aim
-
-    def _leads(self, declared: DeclaredRequirement) -> bool:
-        """Without a floor of its own, an extra or jaxlib follows the main requirement."""
-        requiring = self._requiring(declared.name)
-        is_main = declared in requiring and declared.group.rank == requiring[0].group.rank
-        if declared.group.rank >= OPTIONAL and any(each.floors for each in requiring):
-            return False
-        return is_main and declared.name not in JAXLIB_AND_PLUGINS
-
-    def _python_of_moved_pins(self, python: DeclaredRequirement) -> str | None:
-        """Exact pins that move are known to install only on the destination's Python."""
-        moved = [
-            each
-            for each in self._declared
-            if each.path == python.path or each.group == python.group
-            if each.name != PYTHON and each.pinned and not each.marker and moved_pin(each, self._aim(each))
-        ]
-        jax = self._aims.get("jax", Aim()).version
-        needed_by_jax = aims_for(Destination(floors={"jax": jax}), ())[PYTHON].floor if jax else None
-        if any(each.group == python.group or each.role == "override" for each in moved):
-            return self._aims[PYTHON].version or needed_by_jax
-        # An extra must resolve on every Python too, but a library's own floor on JAX says more.
-        has_floor = any(each.floors and each.group.rank == PACKAGE for each in self._requiring("jax"))
-        return needed_by_jax if not has_floor and any(each.name == "jax" for each in moved) else None
-
     def _edit(self, declared: DeclaredRequirement) -> None:
-        aim, name = self._aim(declared), self._new_name(declared)
-        if (
-            declared.path in self._files_where_jax_moves
-            and accelerators.is_device_runtime(declared.name)
-            and not aim.version
-        ):
-            aim = Aim(loosens=True)
+        aim, name = self._aims.of(declared), self._new_name(declared)
         extras = self._new_extras(declared)
         if not name and not extras and self._is_settled(declared, aim):
             return
@@ -199,7 +133,7 @@ class _Editor:
         if declared.frozen and not declared.clauses:
             # A URL or a template may be anything. Only for a library is that likely to be the old release.
             is_main = declared.group.rank < INLINE or declared.url
-            return not (is_main and declared.name in self._libraries and declared.name in self._aims)
+            return not (is_main and declared.name in self._libraries and declared.name in self._aims.by_name)
         choices = self._alternatives[declared.path, declared.entry]
         if any(meets(each, aim._replace(floor=None)) for each in choices):
             aim = aim._replace(version=None)
@@ -208,28 +142,13 @@ class _Editor:
     def _new_name(self, declared: DeclaredRequirement) -> str | None:
         if declared.name in self._substitutions:
             return self._substitutions[declared.name]
-        available = self._extras_on_arrival("jax", declared) if declared.name in JAXLIB_AND_PLUGINS else None
+        available = (
+            self._aims.extras_on_arrival("jax", declared) if declared.name in JAXLIB_AND_PLUGINS else None
+        )
         return accelerators.successor_plugin(declared.name, available) if available else None
 
-    def _arrival(self, library: str, declared: DeclaredRequirement) -> str | None:
-        """The release that installing will give, if the destination bears on the library."""
-        aim = self._aims.get(library)
-        if aim is None or library not in (each.name for each in catalog.libraries()):
-            return None
-        if declared.pinned:
-            return moved_pin(declared, self._aim(declared)) or declared.pinned
-        releases = catalog.library(library).releases
-        caps = [
-            c for c in declared.clauses if not aim.floor or c.admits(aim.floor) or c.operator in (">", ">=")
-        ]
-        return aim.version or next((each for each in reversed(releases) if admits(caps, each)), aim.floor)
-
-    def _extras_on_arrival(self, library: str, declared: DeclaredRequirement) -> frozenset[str] | None:
-        release = self._arrival(library, declared)
-        return extras_of(library, release) if release else None
-
     def _new_extras(self, declared: DeclaredRequirement) -> dict[Span, str]:
-        available = self._extras_on_arrival(declared.name, declared) if declared.extras else None
+        available = self._aims.extras_on_arrival(declared.name, declared) if declared.extras else None
         if not available:
             return {}
         successors = (accelerators.successor_extra(extra, available) for extra in declared.extras)
@@ -241,7 +160,7 @@ class _Editor:
         old = entries.written_constraint(declared, text)
         if name and declared.name in self._substitutions:
             # The substitute numbers its releases in its own way.
-            version = self._aims.get(normalized(name), Aim()).version
+            version = self._aims.by_name.get(normalized(name), Aim()).version
             new = f"{'==' if declared.pinned else '>='}{version}" if version else ""
         else:
             new = new_constraint(declared, old, aim)
@@ -252,7 +171,7 @@ class _Editor:
             edits[build] = accelerators.build_selector(text[build[0] : build[1]])
         if declared.name == "jaxlib" and "+cuda" in old:
             self._keep_gpu(declared, edits)
-        if aim.floor and not applies_on(declared, self._aims[PYTHON].floor):
+        if aim.floor and not applies_on(declared, self._aims.by_name[PYTHON].floor):
             self._notes.append(
                 f"{declared.place}: check that {declared.name} {aim.floor} exists for `{declared.marker}`"
             )
@@ -260,8 +179,10 @@ class _Editor:
 
     def _keep_gpu(self, jaxlib: DeclaredRequirement, edits: dict[Span, str]) -> None:
         """jaxlib's CUDA builds gave way to an extra of JAX."""
-        extra = accelerators.successor_extra("cuda0", self._extras_on_arrival("jax", jaxlib) or ()) or "cuda"
-        beside = [each for each in self._requiring("jax") if each.group == jaxlib.group]
+        extra = (
+            accelerators.successor_extra("cuda0", self._aims.extras_on_arrival("jax", jaxlib) or ()) or "cuda"
+        )
+        beside = [each for each in self._aims.requiring("jax") if each.group == jaxlib.group]
         if any(name.startswith("cuda") for each in beside for name in each.extras):
             return
         # Where the build is for some platforms only, the extra must be too.
@@ -277,10 +198,12 @@ class _Editor:
             self._describe(jax, f"jax gets the extra `{extra}`, which replaces jaxlib's CUDA build")
         else:
             edits[jaxlib.entry.name] = f"jax[{extra}]"
-            edits[jaxlib.start, jaxlib.end] = f"=={self._aims['jax'].version or self._aims['jax'].floor}"
+            edits[jaxlib.start, jaxlib.end] = (
+                f"=={self._aims.by_name['jax'].version or self._aims.by_name['jax'].floor}"
+            )
 
     def _leave(self, declared: DeclaredRequirement, cause: str, aim: Aim, name: str | None) -> None:
-        aim = self._aims.get(normalized(name or declared.name), aim)
+        aim = self._aims.by_name.get(normalized(name or declared.name), aim)
         wanted = f">={aim.floor}" if aim.floor and not declared.pinned else f"=={aim.version or aim.floor}"
         advice = (name or declared.name) + (wanted if aim.version or aim.floor else "")
         self._unfinished.append(
@@ -296,7 +219,7 @@ class _Editor:
             if span[0] == span[1]:
                 self._insert(declared, span[0], new)
             elif replacements.setdefault(span, new) != new:
-                self._leave(declared, "its version is shared with another", self._aim(declared), None)
+                self._leave(declared, "its version is shared with another", self._aims.of(declared), None)
         spans = [*edits, (declared.start, declared.end)]
         if declared.entry.syntax not in ("key", "version") and declared.entry.name:
             spans.append(declared.entry.name)
@@ -323,12 +246,12 @@ class _Editor:
         ]
         anchors = [each for each in editable if each.name == "jax"] or editable[:1]
         rank = max(anchors[0].group.rank, APPLICATION) if anchors else APPLICATION
-        done = {each.group for each in self._requiring(normalized(name))}
+        done = {each.group for each in self._aims.requiring(normalized(name))}
         for anchor in anchors:
             if anchor.group.rank > rank or anchor.group in done:
                 continue
             done.add(anchor.group)
-            aim = self._aims.get(normalized(name), Aim())
+            aim = self._aims.by_name.get(normalized(name), Aim())
             constraint = f"=={aim.version}" if anchor.pinned and aim.version else aim.bounds
             if insertion := entries.addition(anchor, self._manifest(anchor.path).text, name, constraint):
                 self._insert(anchor, *insertion)
@@ -337,19 +260,16 @@ class _Editor:
                 self._unfinished.append(
                     Unfinished(anchor.path, anchor.line, f"add `{name}` beside {anchor.name}")
                 )
-        if (
-            not done
-            and self._declared
-            and (listed := next((e for e in self._declared if self._is_generated(e.path)), None))
-        ):
-            self._stale[listed.path][name] = self._aims.get(normalized(name), Aim())
+        listed = next((each for each in self._declared if self._is_generated(each.path)), None)
+        if listed and not done:
+            self._stale[listed.path][name] = self._aims.by_name.get(normalized(name), Aim())
         elif not done:
             self._notes.append(f"the project has no list of requirements to add {name} to")
 
     def _drop_stale_links(self) -> None:
         for path, replacements in self._replacements.items():
-            ours = [each for each in self._declared if each.path == path and each.name in _JAX_AND_COMPANIONS]
-            releases = [self._arrival("jax", each) for each in ours]
+            ours = [each for each in self._declared if each.path == path and each.name in JAX_AND_COMPANIONS]
+            releases = [self._aims.arrival("jax", each) for each in ours]
             if not ours or None in releases or any(each.frozen for each in ours):
                 continue
             manifest = self._manifest(path)
@@ -362,3 +282,18 @@ class _Editor:
                 self._edits.append(
                     PinEdit(path, line, "the `-f` link to JAX's old CUDA builds is removed", cell)
                 )
+
+    def _note_missing_plugins(self) -> None:
+        """An exact pin can't fall back to a release whose plugin was published."""
+        for each in self._declared:
+            release = (
+                self._aims.arrival("jax", each) if each.name in JAX_AND_COMPANIONS and each.pinned else None
+            )
+            if release in MISSING_PLUGINS and each.path in self._replacements:
+                missing, other = MISSING_PLUGINS[release]
+                text = replaced(self._manifest(each.path).text, self._replacements[each.path])
+                if re.search(rf"\bcuda\b(?=[],\"'])|{missing}", text):
+                    self._notes.append(
+                        f"{shown(each.path)}: jax {release} had no `{missing}` plugin on the index when "
+                        f"this jaxup was made; if installing fails, use the extra `{other}` or an older JAX"
+                    )
