@@ -37,6 +37,7 @@ MOVES = [
     ("requirements.txt", "jax[tpu]==«0.4.30|0.12.2»\nlibtpu«==|>=»0.0.2\nnvidia-cudnn-cu12«==|>=»8.9\n"),
     ("requirements.txt", "jax-cuda«11|12»-plugin==«0.4.25|0.12.2»\n"),
     ("requirements.txt", "jax==0.4.13; python_version<'3.9'\njax==«0.4.30|0.12.2»; python_version>='3.9'\n"),
+    ("requirements.txt", "jax==*,==«0.4.13|0.12.2»"),
     ("requirements-min.txt", "jax==0.4.13\n"),
     (
         "pyproject.toml",

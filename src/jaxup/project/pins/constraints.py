@@ -15,7 +15,7 @@ from jaxup.project.specifiers import Clause, Dialect, Term
 def new_constraint(declared: DeclaredRequirement, old: str, aim: Aim) -> str:
     """`old` is the constraint as written, and comes back if it already meets the aim."""
     if declared.pinned:
-        (term,) = specifiers.terms(old)
+        term = next(each for each in specifiers.terms(old) if each.version != "*")
         if moved := moved_pin(declared, aim):
             return old[: term.version_start] + moved + ".*" * term.version.endswith("*")
         return ">=" + declared.pinned if aim.loosens else old
