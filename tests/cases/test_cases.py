@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from running import NEWEST, check, fix
 
+from jaxup import api
 from jaxup.runs.environments import release_python
 
 FOLDER = Path(__file__).parents[1] / "data" / "cases"
@@ -92,3 +93,12 @@ def test_no_fix_makes_one_print_a_wrong_result(printed):
 def test_one_that_still_fails_after_fixing_still_has_a_finding(printed):
     failing = [name for name in IN_THE_CODE if printed.get(rewritten(name)[0], "") is None]
     assert [name for name in failing if not check(rewritten(name)[0], *newest(CASES[name]))] == []
+
+
+def test_default_settings_leave_none_out():
+    missed = []
+    for name in SHOWN_BY_SOURCE:
+        case = CASES[name]
+        found = api.check(FOLDER / "broken" / f"{name}.py", target=onward(case)).findings
+        missed += [] if case["line"] in [finding.line for finding in found] else [name]
+    assert missed == []

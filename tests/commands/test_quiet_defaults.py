@@ -30,13 +30,15 @@ def test_a_program_that_works_has_no_finding(project, path):
     [
         ("private", "from jax._src import traceback_util", "jax==0.12.2"),
         ("not-imported", "import jax, other\njax.flatten_util.ravel_pytree(x)", "jax==0.12.2"),
+        ("private", "from jax._src.core import ShapedArray", "jax==0.12.2"),
+        ("deprecated", "from flax import nnx\nnnx.Param(1).type", "flax==0.12.0"),
         ("dead-branch", "import jax\nif hasattr(jax, 'typeof'): a\nelse: b", "jax==0.12.2"),
         ("deprecated", "import jax\nif jax.__version_info__ < (0, 6): jax.tree_map", "jax>=0.5"),
         ("config-option", "import os, jax\nos.environ['JAX_ENABLE_MEMORIES'] = 'True'", "jax==0.12.2"),
     ],
 )
 def test_what_is_not_known_to_break_waits_to_be_asked_for(project, rule, source, target):
-    path = project({"a.py": source + "\n"}) / "a.py"
+    path = project({"a.py": source + "\n", "pyproject.toml": '[tool.jaxup]\ntarget = "jax==0.8.0"'}) / "a.py"
     assert api.fix(target=target, unsafe_fixes=True).findings == []
     assert path.read_text() == source + "\n"
     for options in {"extend_select": rule}, {"select": rule}, {"select": "ALL"}:
@@ -50,12 +52,12 @@ def test_what_is_not_known_to_break_waits_to_be_asked_for(project, rule, source,
     ("rule", "source", "target"),
     [
         ("private", "import jax\njax._src.tree_util._registry_with_keypaths", "jax==0.5.3"),
-        ("private", "from jax._src.core import ShapedArray", "jax==0.12.2"),
+        ("accidental", "import jax\njax.jax.jit", "jax==0.5.3"),
         ("not-imported", "import jax, os, numpy\njax.flatten_util.ravel_pytree(x)", "jax==0.12.2"),
         ("not-imported", "import jax, other\njax.ad_checkpoint.checkpoint_name(x, 'a')", "jax>=0.4.6"),
     ],
 )
-def test_what_will_break_or_has_a_safe_fix_is_reported(project, rule, source, target):
+def test_what_will_break_is_reported(project, rule, source, target):
     project({"a.py": source})
     assert [each.rule for each in api.check(target=target).findings] == [rule]
 
@@ -119,3 +121,11 @@ def test_the_examples_of_a_package_may_be_newer_than_its_floor(project, jaxup):
 def test_the_tests_of_an_application_run_on_its_floor(project, jaxup, files):
     project({**files, "tests/a.py": TREE_MAP})
     assert places(jaxup("check", *JSON).findings) == [("tests/a.py", 2)]
+
+
+def test_a_floor_that_another_requirement_raises_is_not_too_low(project, jaxup):
+    project({path.name: path.read_text() for path in (CASES / "floor").glob("*.*")})
+    assert jaxup("check").status == 0
+    project({"pyproject.toml": Path("pyproject.toml").read_text().replace(', "flax>=0.12.5"', "")})
+    (finding,) = jaxup("check", *JSON, "--select", "too-new").findings
+    assert finding["message"].endswith("require jax>=0.7.2")

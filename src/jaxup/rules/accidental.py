@@ -6,8 +6,7 @@ jax.tree.leaves(x)
 ```
 
 Such names come and go without notice. The finding is an error where the name is gone, and else a warning.
-One that still works in the newest release and has no safe fix is reported only with
-`--extend-select accidental`.
+One that still works in the newest release is reported only with `--extend-select accidental`.
 """
 
 from __future__ import annotations
@@ -19,7 +18,7 @@ from jaxup.catalog.facts import Releases
 from jaxup.catalog.lookup import Name, Step, is_private
 from jaxup.catalog.reach import Reach
 from jaxup.fixes.remedies import remedy_for
-from jaxup.rules.name_rule import diagnostic, is_minor, is_provided_for, name_rule
+from jaxup.rules.name_rule import diagnostic, is_provided_for, name_rule, will_break
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.uses import Use
 
@@ -41,9 +40,8 @@ def _judge(use: Use, releases: Releases, target: Reach) -> Diagnostic | None:
     message = f"`{leak.dotted}` is an internal import, not public API"
     if absent := release_sets.overlapping(leak.missing, failing | library.newest):
         message += f", and fails {release_sets.describe(library, absent)}"
-    remedy = remedy_for(use, target)
-    found = diagnostic("accidental", use, message, failing, remedy)
-    return found._replace(is_minor=not failing and is_minor(use, remedy))
+    found = diagnostic("accidental", use, message, failing, remedy_for(use, target))
+    return found._replace(is_minor=not (failing or will_break(use)))
 
 
 RULE = name_rule("accidental", __doc__, _concern, _judge)

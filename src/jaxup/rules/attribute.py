@@ -179,10 +179,15 @@ class _Judge:
             return self._report(f"{subject} {told}", failing, self._remedy())
         if warning := self._reached(member.warns):
             since = release_sets.describe(library, release_sets.overlapping(member.warns, warning))
-            return (
-                None
-                if self._is_probed()
-                else self._report(f"{subject} is deprecated {since}", 0, self._remedy())
+            if self._is_probed():
+                return None
+            will_break = (
+                (member.warns | member.gone)
+                & library.newest
+                & releases_in(self._module.reach(self._node), library)
+            )
+            return self._report(
+                f"{subject} is deprecated {since}", 0, self._remedy(), is_minor=not will_break
             )
         return self._of_call(read_call(self._module, call)) if call and len(member.signatures) > 1 else None
 
@@ -263,7 +268,9 @@ class _Judge:
                 editor.rename(argument, name)
         return editor.plan("pass its options by keyword", self._assumes)
 
-    def _report(self, message: str, failing: Releases, remedy: Remedy | None) -> Diagnostic | None:
+    def _report(
+        self, message: str, failing: Releases, remedy: Remedy | None, *, is_minor: bool = False
+    ) -> Diagnostic | None:
         certain, timing = self._owner.certain, self._module.when(self._node)
         if not certain and not failing:
             return None
@@ -277,6 +284,7 @@ class _Judge:
             failing,
             timing,
             remedy,
+            is_minor=is_minor,
         )
 
 

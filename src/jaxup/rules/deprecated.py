@@ -6,8 +6,8 @@ from jax import shard_map
 ```
 
 JAX removes most deprecated names within a few releases. Some, such as `jax.host_id`, warn only when called.
-A fallback that the newest release doesn't reach will never break, so it is reported only with
-`--extend-select deprecated`.
+A deprecation that was taken back will never break, nor will a fallback that the newest release doesn't reach.
+Those are reported only with `--extend-select deprecated`.
 """
 
 from __future__ import annotations
@@ -32,7 +32,8 @@ def _judge(use: Use, releases: Releases, target: Reach) -> Diagnostic:
     message = verdicts.deprecated(use.name, release_sets.overlapping(use.name.warns, releases))
     found = diagnostic("deprecated", use, message, 0, remedy_for(use, target))
     library = use.name.library
-    return found._replace(is_minor=not releases_in(use.reach, library) & library.newest)
+    meets_newest = releases_in(use.reach, library) & library.newest
+    return found._replace(is_minor=not (meets_newest and use.name.has_ended))
 
 
 RULE = name_rule("deprecated", __doc__, _concern, _judge)

@@ -8,7 +8,7 @@ from jaxup.catalog.facts import Releases
 from jaxup.catalog.lookup import Name, Step
 from jaxup.catalog.reach import Reach, releases_in
 from jaxup.findings import Severity
-from jaxup.fixes.plan import Plan, Remedy
+from jaxup.fixes.plan import Remedy
 from jaxup.rules.rule import Diagnostic, Rule
 from jaxup.semantic.uses import Use
 
@@ -44,11 +44,10 @@ def is_provided_for(use: Use) -> bool:
     return use.is_caught or use.is_patched
 
 
-def is_minor(use: Use, remedy: Remedy | None) -> bool:
-    """For a name that is not public: whether no release is known to break it, and it has no safe fix."""
+def will_break(use: Use) -> bool:
+    """Whether the newest release, in the target or beyond it, gets here and fails for want of the name."""
     library = use.name.library
-    will_break = use.missing & releases_in(use.reach, library) & library.newest and not is_provided_for(use)
-    return not will_break and not (isinstance(remedy, Plan) and not remedy.assumes)
+    return bool(use.missing & releases_in(use.reach, library) & library.newest) and not is_provided_for(use)
 
 
 def diagnostic(rule: str, use: Use, message: str, fails_on: Releases, remedy: Remedy | None) -> Diagnostic:

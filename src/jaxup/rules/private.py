@@ -8,8 +8,8 @@ from jax.core import ShapedArray
 Private means that a part starts with an underscore. The fix moves to a public name that is the very same
 object, where there is one. A private name that is gone in the target is reported as `removed`.
 
-By default it is reported only if a later release is known to drop the name, or a safe fix makes it public.
-`--extend-select private` reports every use.
+By default it is reported only if a later release is known to drop the name. `--extend-select private` reports
+and fixes every use.
 """
 
 from __future__ import annotations
@@ -22,7 +22,7 @@ from jaxup.catalog.reach import Reach
 from jaxup.catalog.verdicts import end_of
 from jaxup.fixes.plan import Declined
 from jaxup.fixes.remedies import remedy_for
-from jaxup.rules.name_rule import diagnostic, is_minor, name_rule
+from jaxup.rules.name_rule import diagnostic, name_rule, will_break
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.uses import Use
 
@@ -38,7 +38,7 @@ def _judge(use: Use, releases: Releases, target: Reach) -> Diagnostic | None:
     # A name that works is no reason to give up releases.
     remedy = remedy._replace(floor=None) if isinstance(remedy, Declined) else remedy
     found = diagnostic("private", use, f"`{use.name.symbol}` is private{end_of(use.name)}", 0, remedy)
-    return found._replace(is_minor=is_minor(use, remedy))
+    return found._replace(is_minor=not will_break(use))
 
 
 RULE = name_rule("private", __doc__, _concern, _judge)
