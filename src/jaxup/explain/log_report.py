@@ -124,6 +124,8 @@ def _whose(place: Frame) -> str:
 
 def _steps(found: LogDiagnosis) -> Iterator[Step]:
     places = [place for tally in found.causes if tally.cause.kind != "environment" for place in tally.places]
+    if any(not tally.cause.needs_upgrade and tally.cause.last_working for tally in found.causes):
+        yield Step("jaxup upgrade -- COMMAND", "move the code and the pins to releases that work together")
     if any(place.package is None for place in places):
         yield Step("jaxup check", "find the other uses in your code")
     if any(place.package for place in places):

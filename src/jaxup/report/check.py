@@ -183,6 +183,8 @@ def _next_steps(report: Report, command: Command) -> list[Step]:
     safety = Counter([finding.fix.safety for finding in report.findings if finding.fix])
     unsafe = ["--unsafe-fixes"] if command.unsafe_fixes else []
     steps = []
+    if command.name == "check" and _breaks_on_the_newest(report):
+        steps.append(Step("jaxup upgrade -- COMMAND", "move the code and the pins, and compare the results"))
     if report.diffs:
         steps.append(Step(command.fix_with(*unsafe), "write these changes"))
     elif command.name == "check" and safety["safe"]:
@@ -215,6 +217,11 @@ def _next_steps(report: Report, command: Command) -> list[Step]:
         topic = worst.symbol if worst.symbol.startswith(_packages(report)) else worst.rule
         steps.append(Step(shlex.join(["jaxup", "explain", topic]), "read more about it"))
     return steps
+
+
+def _breaks_on_the_newest(report: Report) -> bool:
+    newest = {target.library.name: target.library.releases[-1] for target in report.targets}
+    return any(newest.get(each.library) in each.fails_on for each in report.findings)
 
 
 def _packages(report: Report) -> tuple[str, ...]:

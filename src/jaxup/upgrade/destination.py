@@ -13,6 +13,7 @@ from packaging.requirements import Requirement
 from packaging.version import Version
 
 from jaxup.deps.index import Index
+from jaxup.errors import JaxupError
 from jaxup.explain.log import explain_log
 from jaxup.project.declarations import PYTHON, normalized
 from jaxup.runs import environments, uv
@@ -83,29 +84,34 @@ class Search:
         self._spec = loosened(needs.spec, kept)
         self._trials: dict[str, Trial] = {}
         self._python_limit = ""
-        self._resolved = cache(self._resolve)
+        self._resolutions = cache(self._resolve)
         self.on_step: Callable[[str], None] = lambda _: None
 
     @cached_property
-    def first(self) -> Trial:
-        """The environment that the resolver gives. Raises `uv.UvError` if there is none."""
+    def first(self) -> Resolution:
+        """The best that resolves and installs. Raises `uv.UvError` if there is none."""
         failures = []
         for resolution in self._by_python():
             try:
-                trial = self._trial(resolution.lock)
+                self._trial(resolution.lock)
             except uv.UvError as error:
                 failures.append(error)
                 if int(resolution.lock.python[2:]) not in uv.installed_pythons():
                     self._python_limit = f"uv could not get Python {resolution.lock.python}"
             else:
-                self._start = resolution
-                return trial
-        raise failures[0]
+                return resolution
+        raise failures[0] if failures else uv.Unsatisfiable(f"no Python fits {self._pythons}")
+
+    def prepare(self) -> None:
+        """Do ahead of time what `run` starts with. An error comes again there."""
+        with suppress(JaxupError):
+            _ = self._trial(self.first.lock).failures
 
     def run(self, before: Trial | None) -> Destination:
         """An import that failed `before` holds nothing back."""
-        trial = self.first
-        resolution = self._start
+        # Running the old side may have shown more to install.
+        resolution = self._resolved(self.first.choice)
+        trial = self._trial(resolution.lock)
         given_up: dict[str, ImportFailure] = {}
 
         def pending() -> list[ImportFailure]:
@@ -118,7 +124,7 @@ class Search:
                 break
             self.on_step(f"Looking for releases on which {failures[0].use.dotted} imports")
             if choice := next(self._remedies(resolution, failures[0]), None):
-                resolution = self._resolved(choice, tuple(self._needs.imported))
+                resolution = self._resolved(choice)
                 trial = self._trial(resolution.lock)
             else:
                 given_up |= {each.use.dotted: each for each in failures if each.error == failures[0].error}
@@ -127,7 +133,7 @@ class Search:
 
     def refreshed(self, destination: Destination) -> Destination:
         """The same choice, with what the project has since been found to need."""
-        resolution = self._resolved(destination.resolution.choice, tuple(self._needs.imported))
+        resolution = self._resolved(destination.resolution.choice)
         return destination._replace(resolution=resolution, trial=self._trial(resolution.lock))
 
     def _trial(self, lock: Lock) -> Trial:
@@ -138,7 +144,7 @@ class Search:
 
     @cached_property
     def _direct(self) -> list[str]:
-        names = ["jax", *map(name_in, self._spec.requirements), *self._needs.imported]
+        names = ["jax", *map(name_in, self._spec.requirements), *tuple(self._needs.imported)]
         from_index = [name for name in names if not self._old.packages.get(name, "@").startswith("@")]
         return [name for name in dict.fromkeys(from_index) if name != "pytest"]
 
@@ -165,7 +171,7 @@ class Search:
             if is_older and (minor not in installed or self._rank(found[-1])[0] < self._rank(found[0])[0]):
                 continue
             try:
-                resolution = self._resolved(Choice(f"3.{minor}"), tuple(self._needs.imported))
+                resolution = self._resolved(Choice(f"3.{minor}"))
             except uv.Unsatisfiable as error:
                 failures.append(error)
                 continue
@@ -189,6 +195,9 @@ class Search:
     def _with_wheels(self) -> list[str]:
         """Where a Python is too new for a package's wheels, an older Python is better than a long build."""
         return [name for name, upload in uploads(self._old, self._old.packages).items() if upload.has_wheel]
+
+    def _resolved(self, choice: Choice) -> Resolution:
+        return self._resolutions(choice, tuple(self._needs.imported))
 
     def _resolve(self, choice: Choice, _imported: tuple[str, ...]) -> Resolution:
         asked = set(map(name_in, map(str, self._asked)))
@@ -258,7 +267,7 @@ class Search:
     def _gets_past(self, choice: Choice, failure: ImportFailure, *, wholly: bool = False) -> bool | None:
         """None if there is no such environment. Unless `wholly`, the import may then fail in another way."""
         try:
-            failures = self._trial(self._resolved(choice, tuple(self._needs.imported)).lock).failures
+            failures = self._trial(self._resolved(choice).lock).failures
         except uv.UvError:
             return None
         errors = [each.error for each in failures if each.use.dotted == failure.use.dotted]

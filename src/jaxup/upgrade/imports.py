@@ -73,7 +73,7 @@ class ProjectImports:
         seen = set(found)
         for path in found:
             for each in self._imports_in(path):
-                if each.is_certain and self.is_own(each.module.partition(".")[0]):
+                if each.is_certain and self._is_own(each, path):
                     more = [other for other in self._loaded_by(path, each.dotted) if other not in seen]
                     seen.update(more)
                     found += more
@@ -85,13 +85,13 @@ class ProjectImports:
             each
             for path in files
             for each in self._imports_in(path)
-            if not self.is_own(package := each.module.partition(".")[0])
-            and package not in sys.stdlib_module_names
+            if not self._is_own(each, path) and each.module.partition(".")[0] not in sys.stdlib_module_names
         ]
 
-    def is_own(self, package: str) -> bool:
+    def _is_own(self, use: ImportUse, path: Path) -> bool:
         """Scripts extend `sys.path` in many ways, so any folder outside a package may be on it."""
-        return not package or package in self._own_names
+        package = use.module.partition(".")[0]
+        return not package or package in self._own_names or bool(self._loaded_by(path, use.dotted))
 
     def has_tests(self, path: Path) -> bool:
         """A script that evaluates a model is often named like a file of tests."""

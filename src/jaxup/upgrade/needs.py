@@ -64,15 +64,15 @@ class Needs:
     def resolved(self, spec: EnvironmentSpec, line_for: Callable[[str], str]) -> tuple[Lock, list[str]]:
         """The lock with all that is imported, and the distributions that had to be added for that."""
         lock = resolve(spec)
-        if added := self._missing_from(lock.packages):
+        if added := self.missing_from(lock.packages):
             lock = resolve(spec._replace(requirements=[*spec.requirements, *map(line_for, added)]))
         return lock, added
 
-    def _missing_from(self, names: Iterable[str]) -> list[str]:
+    def missing_from(self, names: Iterable[str]) -> list[str]:
         present = set(names)
         return [
             name
-            for name in self.imported
+            for name in tuple(self.imported)  # The search for the destination reads it from another thread.
             if not is_among(name, present) and SUBSTITUTES.get(name) not in present
         ]
 

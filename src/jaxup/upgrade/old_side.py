@@ -9,7 +9,6 @@ from jaxup.runs import environments, uv
 from jaxup.runs.compare import as_far_as_it_got
 from jaxup.runs.environments import BuiltEnvironment
 from jaxup.runs.sides import SideRun, announce
-from jaxup.upgrade.needs import Needs
 from jaxup.upgrade.observations import missing_modules
 from jaxup.upgrade.origin import Origin, Origins
 
@@ -30,12 +29,10 @@ def works(run: SideRun) -> bool:
     return not result.problem and is_loaded and bool(result.tests("passed") or not result.tests("failed"))
 
 
-def find_old_side(
-    origins: Origins, needs: Needs, run: Callable[[BuiltEnvironment], SideRun] | None
-) -> OldSide:
+def find_old_side(origins: Origins, run: Callable[[BuiltEnvironment], SideRun] | None) -> OldSide:
     """The first environment in which the command works, or else the likeliest that could be built."""
     tried: list[OldSide] = []
-    for old in _attempts(origins, needs, run):
+    for old in _attempts(origins, run):
         if old.run is None or works(old.run):
             return old
         tried.append(old)
@@ -47,9 +44,7 @@ def find_old_side(
     return max(tried, key=lambda old: len(old.run.result.tests("passed")) if old.run else 0)
 
 
-def _attempts(
-    origins: Origins, needs: Needs, run: Callable[[BuiltEnvironment], SideRun] | None
-) -> Iterator[OldSide]:
+def _attempts(origins: Origins, run: Callable[[BuiltEnvironment], SideRun] | None) -> Iterator[OldSide]:
     for origin in origins:
         try:
             environment = environments.build(origin.lock)
@@ -58,7 +53,7 @@ def _attempts(
             announce(f"Skipped an environment: {error}")
             continue
         done = run(environment) if run else None
-        if done and [module for module in missing_modules(done) if needs.add_module(module)]:
-            yield from _attempts(origins, needs, run)
+        if done and [module for module in missing_modules(done) if origins.needs.add_module(module)]:
+            yield from _attempts(origins, run)
             return
         yield OldSide(origin, environment, done)

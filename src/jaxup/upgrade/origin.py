@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta, timezone
 from functools import cache, cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from packaging.specifiers import SpecifierSet
@@ -36,9 +37,21 @@ class Origin(NamedTuple):
 
 
 class Origins:
-    def __init__(self, project: Project, needs: Needs, asked: datetime | None, files: Sequence[str]) -> None:
-        """`asked` is the user's own date. `files` are those that the command is seen to run."""
-        self._project, self._needs, self._asked, self._files = project, needs, asked, files
+    def __init__(
+        self,
+        project: Project,
+        needs: Needs,
+        last: Dated,
+        asked: datetime | None,
+        files: Sequence[Path],
+        known: Origin | None = None,
+    ) -> None:
+        """`last` is the project's date, and `asked` the user's. `files` are those that the command loads.
+
+        `known` is what an earlier upgrade chose.
+        """
+        self._project, self.needs, self._last, self._asked = project, needs, last, asked
+        self._files, self._known = list(map(str, files)), known
         self._locked = {
             name: max((each.version for each in versions), key=Version)
             for name, versions in project.all_locked().items()
@@ -61,10 +74,13 @@ class Origins:
 
     def __iter__(self) -> Iterator[Origin]:
         seen: list[object] = []
+        if self._known and not self.needs.missing_from(self._known.lock.packages):
+            seen.append(self._known.lock.packages)
+            yield self._known
         for date in self._dates():
             for is_loosened in False, True:
                 try:
-                    origin = self._resolved(date, is_loosened, tuple(self._needs.imported))
+                    origin = self._resolved(date, is_loosened, tuple(self.needs.imported))
                 except uv.Unsatisfiable as error:
                     self.failures.append(error)
                     continue
@@ -76,7 +92,7 @@ class Origins:
         if self._asked:
             yield Dated(self._asked, "--from")
             return
-        last = self._project.date
+        last = self._last
         if self._pinned_jax():
             yield self._date_of_pins or last
             yield last
@@ -87,23 +103,23 @@ class Origins:
         is_doubtful = datetime.now(timezone.utc) - last.when < _RECENT
         yield from (by_code, capped) if is_doubtful else (capped, by_code)
         yield last
-        if any(each.operator in (">=", "~=") for each in self._needs.jax):
+        if any(each.operator in (">=", "~=") for each in self.needs.jax):
             yield min(last, Dated(_last_day_of(admitted[0]), "the oldest JAX that it allows"))
 
     def _pinned_jax(self) -> str | None:
         exact = [
-            each.version for each in self._needs.jax if each.operator == "==" and _is_version(each.version)
+            each.version for each in self.needs.jax if each.operator == "==" and _is_version(each.version)
         ]
         return next(iter(exact), None) or self._locked.get("jax")
 
     @cached_property
     def _date_of_pins(self) -> Dated | None:
         """The day on which the last of the pinned releases came out."""
-        lines = [*self._needs.spec.requirements, *map(self._needs.line_for, self._needs.imported)]
+        lines = [*self.needs.spec.requirements, *map(self.needs.line_for, self.needs.imported)]
         pins = {**self._locked, **pinned_versions(lines), "jax": self._pinned_jax() or ""}
-        lock = Lock("", pins, self._needs.spec.requirements, self._needs.spec.uv_settings)
+        lock = Lock("", pins, self.needs.spec.requirements, self.needs.spec.uv_settings)
         names = [
-            name for name in pins if name == "jax" or name in self._needs.imported or name not in self._locked
+            name for name in pins if name == "jax" or name in self.needs.imported or name not in self._locked
         ]
         dates = [each.date for each in uploads(lock, set(names) - {"jaxlib"}).values() if each.date]
         source = "the date of its lock" if self._locked else "the date of its pins"
@@ -134,7 +150,7 @@ class Origins:
         yanked = profile_of("jax").yanked
         runnable = list(SpecifierSet(profile_of("jax").runnable).filter(publications("jax")))
         pinned = self._pinned_jax()
-        allowed = SpecifierSet(f"=={pinned}") if pinned and not self._asked else self._needs.jax
+        allowed = SpecifierSet(f"=={pinned}") if pinned and not self._asked else self.needs.jax
         fitting = [each for each in allowed.filter(runnable) if pinned or each not in yanked]
         if fitting:
             return fitting
@@ -150,7 +166,7 @@ class Origins:
     def _at(self, date: Dated, is_loosened: bool, _imported: tuple[str, ...]) -> Origin:
         jax = self._jax_at(date.when)
         as_of = max(date.when, _first_day_of(jax) + 2 * uv.UPLOAD_TIME)
-        spec = self._needs.spec
+        spec = self.needs.spec
         caps = [cap for first, cap in UNDECLARED_CAPS if Version(jax) < Version(first)]
         core = [f"jax[cpu]=={jax}", *([f"jaxlib=={jax}"] if jax in profile_of("jax").yanked else [])]
         spec = (
@@ -161,7 +177,7 @@ class Origins:
         spec = spec._replace(
             requirements=[*core, *spec.requirements], constraints=[*spec.constraints, *caps], as_of=as_of
         )
-        lock, _ = self._needs.resolved(spec, str if is_loosened else self._needs.line_for)
+        lock, _ = self.needs.resolved(spec, str if is_loosened else self.needs.line_for)
         notes = []
         own = self._pinned_jax() or newest_on("jax", date.when.date().isoformat()) or jax
         if Version(own) < Version(jax) and own not in SpecifierSet(profile_of("jax").runnable):

@@ -105,8 +105,8 @@ class PinMoves:
             PinEdit(self._new_list, 1, "a new file, with the releases of what the code imports")
         )
 
-    def install_command(self, is_anything_held: bool) -> str:
-        """For the project's root."""
+    def install_command(self, exact: Sequence[str]) -> str:
+        """For the project's root. `exact` names packages of which an installer might take another release."""
         root = self._project.root
         for path in lock_files(root):
             if command := _INSTALLERS.get(os.path.basename(path)):
@@ -119,11 +119,12 @@ class PinMoves:
             words = ["-e", "."]
         else:
             words = ["-r", name] if name.endswith((".txt", ".in")) else []
+        pinned = {each.name for each in self._main if each.pinned}
+        listed = {*(each.name for each in self._main), *self._additions({})}
+        unlisted = [each for each in self._resolution.added if not (words and each in listed)]
+        wanted = [*(each for each in exact if each not in pinned), *unlisted, *["jax"] * (not words)]
         if not self._starts_a_list:
-            listed = {each.name for each in self._main}.union(self._additions({})) if words else ()
-            # An installer may settle a conflict in another way, at JAX's cost.
-            wanted = [*self._resolution.added, *(["jax"] if is_anything_held or not words else [])]
             words += [
-                f"{each}=={self._versions[each]}" for each in wanted if each == "jax" or each not in listed
+                f"{each}=={self._versions[each]}" for each in dict.fromkeys(wanted) if each in self._versions
             ]
         return shlex.join(["pip", "install", *words])

@@ -6,6 +6,7 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from jaxup.catalog.versions import version_key
 from jaxup.causes.report import (
     MOST_LISTED,
     causes_section,
@@ -158,8 +159,23 @@ def _steps(result: UpgradeResult, again: Sequence[str]) -> Iterator[Step]:
     yield Step(result.install, f"install it, in a new environment with Python {result.after.python}")
     if result.outcome.verdict in ("different", "failing"):
         yield Step(rerun, "after your own edits, compare with the same original again")
+        if caps := _caps_that_avoid(result):
+            held = shlex.join(["jaxup", "upgrade", *(word for cap in caps for word in ("--to", cap)), *again])
+            yield Step(held, "or stay on the releases that work")
     elif not result.command:
         yield Step(f"{rerun} -- COMMAND", "compare what a script or the tests give, before and after")
+
+
+def _caps_that_avoid(result: UpgradeResult) -> list[str]:
+    """Empty unless every cause has been traced to a release."""
+    lowest: dict[str, str] = {}
+    for cause in result.causes:
+        if not (cause.package and cause.fails_from and cause.fails_from[0].isdigit()):
+            return []
+        lowest[cause.package] = min(
+            lowest.get(cause.package, cause.fails_from), cause.fails_from, key=version_key
+        )
+    return [f"{package}<{release}" for package, release in lowest.items()]
 
 
 def _body(result: UpgradeResult) -> Iterator[Block]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +13,7 @@ from jaxup import catalog
 from jaxup.causes import Cause
 from jaxup.errors import JaxupError
 from jaxup.findings import Safety
+from jaxup.project.dates import Dated
 from jaxup.project.declarations import normalized
 from jaxup.project.model import Project
 from jaxup.project.text import shown
@@ -32,7 +33,7 @@ from jaxup.upgrade.destination import Destination, Search
 from jaxup.upgrade.held_back import held_back
 from jaxup.upgrade.imports import ProjectImports
 from jaxup.upgrade.loop import Checked, Draft, Loop, overlay
-from jaxup.upgrade.memory import Memory, Remembered
+from jaxup.upgrade.memory import Memory, Original
 from jaxup.upgrade.needs import Needs
 from jaxup.upgrade.old_side import OldSide, find_old_side, works
 from jaxup.upgrade.options import UpgradeOptions
@@ -60,7 +61,11 @@ class _Session:
         self._root = Path(project.root)
         self._memory = Memory(self._root)
         transaction.recover(self._memory.journal)
-        self._remembered = None if options.date or options.from_python else self._memory.recall()
+        self._original = None if options.date or options.from_python else self._memory.recall()
+        """The project as it was before an earlier upgrade."""
+        self._users_caps = self._memory.users_caps(self._original) if self._original else []
+        asked = {normalized(each.name) for each in options.to}
+        self._to = [*options.to, *(each for each in self._users_caps if each.name not in asked)]
         self._runner = Runner(store.logs, timeout=options.timeout, compare_results=True, rtol=options.rtol)
         self._notes: list[str] = []
         self._found = found = ProjectImports(self._root)
@@ -100,8 +105,8 @@ class _Session:
 
     def _dependencies(self) -> tuple[Dependencies, Dependencies]:
         root, additions = self._root, self._options.additions
-        if self._remembered:
-            overlay(self._store.tree(root, "before"), root, self._remembered.files)
+        if self._original:
+            overlay(self._store.tree(root, "before"), root, self._original.files)
         before, after = (
             Dependencies(self._store, name, root, root, additions) for name in ("before", "after")
         )
@@ -110,35 +115,42 @@ class _Session:
 
     def _old_side(self) -> tuple[OldSide, Search]:
         """Meanwhile the likeliest destination is built, and its imports are tried."""
-        python = self._options.from_python or (self._remembered and self._remembered.python)
+        python = self._options.from_python or (self._original and self._original.python)
         given = environments.existing(python) if python else None
-        origins = Origins(self._project, self._needs, self._options.date, list(map(str, self._loaded)))
-        if given and given.lock:
-            origin: Origin | None = Origin(given.lock, f"the environment of {python}")
-        elif self._remembered:
-            origin = self._remembered.origin
-        else:
-            origin = None
+        origins = self._origins()
         with Progress("Resolving the old environment", ticking=True):
-            likeliest = origin or origins.first()
-        kept = list(map(name_in, self._options.additions.requirements))
-        search = Search(self._needs, likeliest.lock, self._imports, self._options.to, kept)
+            likeliest = (
+                Origin(given.lock, f"the environment of {python}")
+                if given and given.lock
+                else origins.first()
+            )
         announce(f"Before: {_described(likeliest)}")
+        search = self._search_from(likeliest)
+        run = self._run_before if self._command else None
         with ThreadPoolExecutor(1) as pool:
-            pool.submit(_prepare, search)
-            if origin:
-                environment = given or environments.build(origin.lock)
-                old = OldSide(origin, environment, self._run_before(environment) if self._command else None)
-            else:
-                old = find_old_side(origins, self._needs, self._run_before if self._command else None)
+            pool.submit(search.prepare)
+            old = OldSide(likeliest, given, run and run(given)) if given else find_old_side(origins, run)
             old = self._usable(old)
-        if old.origin.lock.packages != likeliest.lock.packages:
-            search = Search(self._needs, old.origin.lock, self._imports, self._options.to, kept)
-        return old, search
+        self._needs.imported |= origins.needs.imported
+        return old, search if old.origin.lock == likeliest.lock else self._search_from(old.origin)
+
+    def _origins(self) -> Origins:
+        if not self._original:
+            return Origins(self._project, self._needs, self._project.date, self._options.date, self._loaded)
+        # The pins have moved, so the original's are read from its copy.
+        place_of = self._before.tested.tree.place_of
+        project = Project(str(place_of(self._root)), self._project.settings)
+        needs = Needs(project, self._before, self._reached, self._options.additions.without)
+        files = list(map(place_of, self._loaded))
+        return Origins(project, needs, self._original.date, None, files, self._original.origin)
+
+    def _search_from(self, origin: Origin) -> Search:
+        kept = list(map(name_in, self._options.additions.requirements))
+        return Search(self._needs, origin.lock, self._imports, self._to, kept)
 
     def _run_before(self, environment: BuiltEnvironment) -> SideRun:
         side = Side(self._before, environment, self._folder, self._command)
-        if self._remembered and (run := self._memory.run_of(side)):
+        if self._original and (run := self._memory.run_of(side)):
             announce(f"{run.result.where()}: {run.result.summary}, as recorded by the last upgrade")
             return run
         return self._runner.run(side)
@@ -170,11 +182,10 @@ class _Session:
         return destination
 
     def _write(self, draft: Draft, old: OldSide) -> None:
-        remembered = self._remembered or Remembered(
-            old.origin,
-            self._options.from_python and os.path.abspath(self._options.from_python),
-            self._snapshot(draft),
-        )
+        if not self._original:
+            self._memory.begin(self._as_it_was(draft, old))
+        if old.run and works(old.run):
+            self._memory.keep_run(old.run)
         writes = [
             transaction.Write(str(self._root / name), draft.originals[name] or None, content)
             for name, content in draft.files.items()
@@ -182,31 +193,26 @@ class _Session:
         transaction.write_all(writes, self._memory.journal)
         # The project is upgraded by now, whatever becomes of the cache.
         with suppress(OSError):
-            if self._remembered:
-                self._memory.refresh()
-            elif old.run is None or works(old.run):
-                self._memory.keep(remembered, list(draft.files))
-            else:
-                return
-            if old.run and works(old.run):
-                self._memory.keep_run(old.run)
+            self._memory.note_written(old.origin, self._users_caps)
 
-    def _snapshot(self, draft: Draft) -> Mapping[str, bytes]:
-        code = {
-            path.relative_to(self._root).as_posix(): path
-            for path in self._found.files
-            if path.suffix == ".py"
-        }
-        files = {name: path.read_bytes() for name, path in code.items() if path.is_file()}
-        return files | {name: draft.originals[name] for name in draft.files if draft.originals[name]}
+    def _as_it_was(self, draft: Draft, old: OldSide) -> Original:
+        code = (path for path in self._found.files if path.suffix == ".py" and path.is_file())
+        files = {path.relative_to(self._root).as_posix(): path.read_bytes() for path in code}
+        files |= {name: draft.originals[name] for name in draft.files}
+        python = self._options.from_python
+        python = os.path.abspath(python) if python and os.path.exists(python) else python
+        date = Dated(self._options.date, "--from") if self._options.date else self._project.date
+        return Original(old.origin, python, date, files, list(draft.files))
 
     def _result(self, old: OldSide, checked: Checked, loop: Loop) -> UpgradeResult:
         draft, destination = checked.draft, checked.draft.destination
-        asked = {normalized(each.name) for each in self._options.to}
+        asked = {normalized(each.name) for each in self._to}
         held = held_back(destination, asked.union(map(name_in, self._options.additions.requirements)))
         causes = list(checked.causes)
         causes += [each for each in _broken_imports(destination) if each[1:3] not in {c[1:3] for c in causes}]
-        source = old.origin.source + (", kept from the last upgrade" if self._remembered else "")
+        source = old.origin.source + (
+            ", with the code as it was before the last upgrade" if self._original else ""
+        )
         diffs = {
             name: unified_diff(os.path.relpath(self._root / name), draft.originals[name], content)
             for name, content in sorted(draft.files.items())
@@ -226,7 +232,7 @@ class _Session:
             unfinished=draft.pins.unfinished,
             skipped=draft.code.skipped,
             notes=[*old.origin.notes, *self._notes, *self._other_notes(draft), *self._store.notes],
-            install=draft.moves.install_command(bool(held or asked)),
+            install=draft.moves.install_command([*asked, *["jax"] * bool(held)]),
             diffs=diffs,
             is_written=not self._options.diff,
             logs=self._store.logs,
@@ -253,12 +259,6 @@ class _Session:
         for module, use in {each.module.partition(".")[0]: each for each in reversed(unknown)}.items():
             if not self._needs.provider(use.dotted):
                 yield f"Nothing declares `{module}`, which {use.path} imports; name its package with --with."
-
-
-def _prepare(search: Search) -> None:
-    """An error comes again when the search is run."""
-    with suppress(JaxupError):
-        _ = search.first.failures
 
 
 def _described(origin: Origin) -> str:
