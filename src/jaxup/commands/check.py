@@ -32,7 +32,7 @@ def run(arguments: argparse.Namespace) -> int:
 
         unread = {skipped.path for skipped in report.skipped}
         read = [file for file in checking.files if file.path not in unread]
-        checked = {file.path: checking.enabled[file.project.root] for file in read}
+        checked = {file.path: checking.selection.for_project(file.project) for file in read}
         write_baseline(baseline, report.findings, checked)
     report = checking.condensed(common.without_baseline(report, baseline))
     command = Command("check", arguments=common.arguments_to_repeat(arguments))

@@ -19,7 +19,6 @@ from jaxup.deps.relevance import library_packages
 from jaxup.engine.checker import Checker, finding
 from jaxup.engine.failures import RULES_THAT_ONLY_WARN, is_failure
 from jaxup.findings import Finding
-from jaxup.rules.behaviour import BEHAVIOURS
 from jaxup.rules.rule import Diagnostic
 from jaxup.semantic.certainty import Certainty
 from jaxup.semantic.exception_handlers import catches
@@ -40,7 +39,6 @@ if TYPE_CHECKING:
     from jaxup.source.document import Document
 
 VERSION_CHECK, MISSING_PACKAGE = "version-check", "missing-package"
-_RAISING_CHANGES = tuple(each.statement for each in BEHAVIOURS if each.errors)
 
 
 class PackageFault(NamedTuple):
@@ -195,7 +193,7 @@ def _is_dead_code(module: SemanticModel, problem: Diagnostic) -> bool:
 
 def _error_of(module: SemanticModel, problem: Diagnostic) -> str:
     if problem.rule == "behaviour":
-        return "Exception" if problem.message.startswith(_RAISING_CHANGES) else ""
+        return "Exception" if problem.raises else ""
     if problem.rule == "signature":
         return "TypeError"
     nodes = ancestors(module.tree.node_at(problem.span[0]))

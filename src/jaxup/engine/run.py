@@ -14,15 +14,14 @@ from jaxup.engine.cache import ResultCache
 from jaxup.engine.omissions import Omissions
 from jaxup.engine.parallel import map_in_order
 from jaxup.engine.results import FileResult
+from jaxup.engine.selection import RuleSelection
 from jaxup.errors import JaxupError
 from jaxup.findings import Finding, Skipped
 from jaxup.project.examples import is_example
 from jaxup.project.files import File
 from jaxup.project.inputs import Inputs
 from jaxup.project.model import Project
-from jaxup.project.settings import Settings
 from jaxup.project.target import Target, parse_specs, targets_for, targets_inside
-from jaxup.project.text import shown
 from jaxup.project.workspace import Workspace
 from jaxup.report.progress import Progress
 from jaxup.report.result import Report
@@ -68,9 +67,7 @@ class Run:
             if files is None
             else (files, [])
         )
-        self._selected = rules.known(options.select, "--select")
-        self._added = rules.known(options.extend_select, "--extend-select")
-        self._ignored = rules.known(options.ignore, "--ignore")
+        self.selection = RuleSelection(options.select, options.extend_select, options.ignore)
         self._omissions = cache(self._omissions_in)
         self._described = cache(self._describe)
         self._validated_bytes = max(
@@ -85,17 +82,8 @@ class Run:
         self.asked_libraries = frozenset(parse_specs(options.target, "--target"))
         self.raised_floors: dict[str, dict[str, str]] = {root: {} for root in self.projects}
         """What `--raise-floor` has decided, by project and library."""
-        self.enabled = {root: self._rules_of(each.settings) for root, each in self.projects.items()}
-        """The rules that run, by project."""
-
-    def _rules_of(self, settings: Settings) -> frozenset[str]:
-        origin = f"{shown(settings.file or '')}: [tool.jaxup]"
-        configured = rules.known(settings.select, origin) or rules.DEFAULT
-        configured |= rules.known(settings.extend_select, origin)
-        configured -= rules.known(settings.ignore, origin)
-        rules.known((rule for _, names in settings.per_file_ignores for rule in names), origin)
-        # As in ruff, a rule that is asked for by name overrides the settings.
-        return ((self._selected or configured) | self._added) - self._ignored
+        for project in self.projects.values():
+            self.selection.for_project(project)  # A wrong setting stops the run, and not each file.
 
     @cached_property
     def _jobs(self) -> FileJobs:
@@ -109,7 +97,7 @@ class Run:
         target = reach.of_all((each.library, each.releases) for each in targets)
         guessed = frozenset(each.library.name for each in targets if each.basis == "guessed")
         omissions = self._omissions_for(file)._replace(guessed_floors=guessed)
-        return self._jobs.job(file.path, target, self._rules_for(file), omissions)
+        return self._jobs.job(file.path, target, self.selection.for_file(file), omissions)
 
     def targets_of(self, file: File, data: bytes) -> Sequence[Target]:
         """Its project's, unless it installs its own releases."""
@@ -122,12 +110,6 @@ class Run:
             for each in targets
         ]
 
-    def _rules_for(self, file: File) -> frozenset[str]:
-        enabled, settings = self.enabled[file.project.root], file.project.settings
-        if not settings.per_file_ignores:
-            return enabled
-        return enabled - rules.known(settings.ignored_rules(file.path), "per-file-ignores")
-
     def _omissions_for(self, file: File) -> Omissions:
         omissions = self._omissions(file.project)
         return (
@@ -137,11 +119,10 @@ class Run:
         )
 
     def _omissions_in(self, project: Project) -> Omissions:
-        settings = project.settings
-        configured = rules.known((*settings.select, *settings.extend_select), "[tool.jaxup]")
-        named = (self._selected or configured) | self._added
         promised = (each for each in self._inferred_targets(project) if low_floor.is_promised(project, each))
-        return Omissions(rules.DEFAULT - named, frozenset(each.library.name for each in promised))
+        return Omissions(
+            rules.DEFAULT - self.selection.named(project), frozenset(each.library.name for each in promised)
+        )
 
     def _inferred_targets(self, project: Project) -> list[Target]:
         return [target for target in self.targets[project.root] if target.basis != "chosen"]
@@ -194,26 +175,24 @@ class Run:
         options = self.options
         key = self.project.root, options.target, options.select, options.extend_select, options.ignore
         stored = ResultCache(repr(key), self.workspace.layout, self._validated_bytes)
-        known = [stored.get(file.path, self._context(file)) for file in self.files]
-        results = [
-            _Result(each) if each and (action == "check" or not each.findings) else None for each in known
-        ]
-        pending = [index for index, result in enumerate(results) if result is None]
-        inputs = Inputs.empty()
-        for index, result in zip(
-            pending, self._process_all([self.files[i] for i in pending], action), strict=True
-        ):
-            results[index] = result
+        results: dict[str, _Result] = {}
+        for file in self.files:
+            known = stored.get(file.path, self._context(file))
+            if known and (action == "check" or not known.findings):
+                results[file.path] = _Result(known)
+        pending = [file for file in self.files if file.path not in results]
+        inputs = self.workspace.layout.inputs
+        for file, result in zip(pending, self._process_all(pending, action), strict=True):
+            results[file.path] = result
             inputs.add(result.inputs or Inputs.empty())
             if result.outcome and action == "check":
-                stored.put(self.files[index].path, self._context(self.files[index]), result.outcome)
-        inputs.add(self.workspace.layout.inputs)
+                stored.put(file.path, self._context(file), result.outcome)
         stored.save(inputs)
-        return [result for result in results if result]
+        return [results[file.path] for file in self.files]
 
     def _context(self, file: File) -> str:
         """All that a file's result depends on, other than source files."""
-        return self._described(file.project, self._rules_for(file), self._omissions_for(file))
+        return self._described(file.project, self.selection.for_file(file), self._omissions_for(file))
 
     def _describe(self, project: Project, enabled: frozenset[str], omissions: Omissions) -> str:
         targets = [(each.releases, each.basis) for each in self.targets[project.root]]

@@ -36,6 +36,8 @@ class Diagnostic(NamedTuple):
     """This is no fault, but shows that the project has dealt with the topic."""
     is_minor: bool = False
     """Nothing shows that it will break, so it is reported only where its rule is selected by name."""
+    raises: bool = True
+    """False where the code goes on, with another result."""
 
 
 class Rule(NamedTuple):

@@ -46,11 +46,11 @@ class SettledBranch(NamedTuple):
 
 
 def settled(module: SemanticModel, node: Node, target: Reach) -> SettledBranch | None:
-    here = module.reach(node)
     outcomes = _of_try(module, node) if node.type == "try_statement" else _of_test(module, node)
-    if outcomes is None or is_reachable(outcomes[0] & here & target) == is_reachable(
-        outcomes[1] & here & target
-    ):
+    if outcomes is None:
+        return None
+    here = module.reach(node)
+    if is_reachable(outcomes[0] & here & target) == is_reachable(outcomes[1] & here & target):
         return None
     outcome = is_reachable(outcomes[0] & here & target)
     dead = outcomes[outcome] & here

@@ -14,6 +14,7 @@ from jaxup.semantic.model import SemanticModel
 from jaxup.source.syntax import (
     children,
     field,
+    last_word,
     unwrapped,
 )
 
@@ -23,7 +24,10 @@ def _scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterato
         for item in children(children(statement)[0]):
             value = unwrapped(field(item, "value"))
             mesh = children(value)[0] if value.type == "as_pattern" else value
-            found = infer(module, mesh)
+            is_call_of_other = (
+                mesh.type == "call" and "mesh" not in last_word(field(mesh, "function")).lower()
+            )
+            found = None if is_call_of_other else infer(module, mesh)
             is_mesh = found and found.certain and found.cls == classes.MESH
             if is_mesh and (site := Site(module, mesh, behaviour, target)):
                 if mesh != value or module.tree.has_identifier("thread_resources"):

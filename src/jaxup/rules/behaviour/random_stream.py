@@ -5,7 +5,6 @@ from __future__ import annotations
 import itertools
 import re
 from collections.abc import Iterator
-from functools import cache
 
 from tree_sitter import Node
 
@@ -26,7 +25,6 @@ from jaxup.source.syntax import (
     dotted_text,
     field,
     identifiers_in,
-    is_field,
     last_word,
     outer,
     text,
@@ -41,35 +39,18 @@ def _scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterato
     library = catalog.library(behaviour.library)
 
     def note(node: Node) -> Diagnostic:
-        span, remedy = node.byte_range, Declined(behaviour.advice)
-        return Diagnostic(
-            "behaviour",
-            "note",
-            span,
-            library,
-            behaviour.symbol,
-            behaviour.statement,
-            0,
-            "call",
-            remedy,
-            behaviour.name,
-        )
+        place = node.byte_range, library, behaviour.symbol
+        remedy = Declined(behaviour.advice)
+        return Diagnostic("behaviour", "note", *place, behaviour.statement, 0, "call", remedy, behaviour.name)
 
     if setting := _setting_in(module):
         yield note(setting)._replace(settles_topic=True)
     elif "jax" in module.packages and not module.is_part_of(library):
         is_old = predates(module, behaviour, target)
-        if is_old is None:
-            places: Iterator[Node] = (
-                call for call in _calls(module, draws=True) if _is_compared_with_record(call)
-            )
-        else:
-            places = (
-                itertools.chain(_calls(module, draws=True), _calls(module, draws=False))
-                if is_old
-                else iter(())
-            )
-        if first := next((call for call in places if _is_random(module, call)), None):
+        calls = _calls(module) if is_old or (is_old is None and b"assert" in module.code) else []
+        draws = [call for call in calls if last_word(field(call, "function")) not in _SEEDS]
+        places = (*draws, *calls) if is_old else filter(_is_compared_with_record, draws)
+        if first := next((call for call in places if _uses_the_stream(module, call)), None):
             yield note(field(first, "function"))
 
 
@@ -83,25 +64,21 @@ def _setting_in(module: SemanticModel) -> Node | None:
     return next(map(tree.node_at, offsets), None)
 
 
-def _calls(module: SemanticModel, *, draws: bool) -> list[Node]:
-    """The calls that are named like a function of `jax.random` that draws, or else that makes a key."""
+def _calls(module: SemanticModel) -> list[Node]:
+    """The calls that may be of a function of `jax.random`, in source order."""
+    imports = module.library_imports.get("jax", ())
+    words = {"random", *(each.name for each in imports if each.item.dotted.startswith("jax.random"))}
     calls = []
-    for word in _functions(draws) & module.tree.words:
-        for label in module.tree.identifiers(word.decode()):
-            holder = outer(label)[1]
-            calls.append(call_of(holder if is_field(label, holder, "attribute") else label))
-    return sorted(filter(None, calls), key=lambda call: call.start_byte)
+    for node in (node for word in words for node in module.tree.identifiers(word)):
+        while (holder := outer(node)[1]).type == "attribute":
+            node = holder
+        calls.append(call_of(node))
+    return sorted(set(filter(None, calls)), key=lambda call: call.start_byte)
 
 
-@cache
-def _functions(draws: bool) -> set[bytes]:
-    entries = catalog.library("jax").children("jax.random").items()
-    names = [name for name, entry in entries if "function" in entry.kind and name not in (*_NO_DRAW, *_SEEDS)]
-    return {name.encode() for name in (names if draws else _SEEDS)}
-
-
-def _is_random(module: SemanticModel, call: Node) -> bool:
-    return (module.qualified_name(field(call, "function")) or "").startswith("jax.random.")
+def _uses_the_stream(module: SemanticModel, call: Node) -> bool:
+    package, _, name = (module.qualified_name(field(call, "function")) or "").rpartition(".")
+    return package == "jax.random" and name not in _NO_DRAW
 
 
 def _is_compared_with_record(draw: Node) -> bool:

@@ -65,6 +65,7 @@ class Site:
             self._failing if certain else 0,
             self._module.when(self._node),
             remedy or Declined(behaviour.advice),
+            raises=bool(behaviour.errors),
         )
 
     def needs_floor(self, release: str = "") -> Declined | None:
