@@ -2,8 +2,18 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from heapq import merge
+from itertools import chain
+
+from jaxup.runs.recording import leaves
+from jaxup.runs.recording.blame import Finding, Trail
 from jaxup.runs.recording.model import Recording
-from jaxup.runs.recording.results import Comparison
+from jaxup.runs.recording.noise import Noise
+from jaxup.runs.recording.pairing import CallPair, Nesting, PrintedPair, pair_calls, pair_printed
+from jaxup.runs.recording.results import Comparison, Difference, Progress
+from jaxup.runs.recording.site_matching import match_sites
 
 
 def compare(
@@ -15,4 +25,119 @@ def compare(
         make it only if the result's `needs_second_run` is set.
     rtol: the relative difference that still counts as rounding. By default it follows the dtype.
     """
-    return Comparison(gaps=[*before.gaps, *after.gaps, "Calls are not recorded yet."])
+    old_sites = match_sites(before.sites, after.sites)
+    calls = pair_calls(before, after, old_sites)
+    printed = _comparable(pair_printed(before, after, old_sites), before, after)
+    noise, nesting = Noise(before, again), Nesting(calls)
+    absorbed = _absorbed(calls, nesting, rtol)
+    trails: dict[str | None, Trail] = defaultdict(lambda: Trail(noise, nesting, rtol, absorbed))
+    # A line that only the old side printed has no time on the new one, so it comes last.
+    lines = sorted((pair for pair in printed if pair.after), key=_time)
+    in_order: Iterable[CallPair | PrintedPair] = merge(calls, lines, key=_time)
+    for pair in chain(in_order, (pair for pair in printed if not pair.after)):
+        test = pair.after.test if isinstance(pair, CallPair) else pair.either.test
+        if test not in trails and None in trails:
+            trails[test].inherit(trails[None])
+        if isinstance(pair, CallPair):
+            trails[test].add_call(pair)
+        else:
+            trails[test].add_printed(pair)
+    found = [finding for trail in trails.values() for finding in trail.found]
+    found += _behind_failed_assertions(trails, before, after)
+    differences = _merged(_innermost(found, nesting))
+    drift = _merged(trail.drift for trail in trails.values() if trail.drift)
+    return Comparison(
+        differences=differences,
+        drift=drift,
+        noise=_merged(Finding(source, order) for order, source in enumerate(noise.sources)),
+        compared_calls=len(calls),
+        compared_sites=len({pair.after.site for pair in calls}),
+        compared_output_lines=sum(bool(pair.before and pair.after) for pair in printed),
+        progress=None if before.finished and after.finished else _progress(before, after, calls, old_sites),
+        gaps=list(dict.fromkeys([*before.gaps, *after.gaps])),
+        needs_second_run=again is None and bool(differences or drift),
+    )
+
+
+def _time(pair: CallPair | PrintedPair) -> int:
+    return pair.after.time if pair.after else 0
+
+
+def _comparable(printed: list[PrintedPair], before: Recording, after: Recording) -> list[PrintedPair]:
+    """A line that one side lacks counts only if both ran that test, or the script, to its end."""
+    tests = [{call.test for call in side.calls} - {e.test for e in side.errors} for side in (before, after)]
+    ended = tests[0] & tests[1] if before.finished and after.finished else set()
+    return [pair for pair in printed if (pair.before and pair.after) or pair.either.test in ended]
+
+
+def _absorbed(calls: list[CallPair], nesting: Nesting, rtol: float | None) -> set[CallPair]:
+    """The calls within a call whose result agrees."""
+    executions = defaultdict(list)
+    for pair in calls:
+        executions[pair.after.site, pair.after.process, pair.after.start].append(pair)
+    absorbed: set[CallPair] = set()
+    for runs in executions.values():
+        if runs[0].has_result_values and all(
+            one.relative_error <= (rtol or max(leaves.rtol_of(one.leaf), leaves.SINGLE_RTOL))
+            for pair in runs
+            for one in pair.results
+        ):
+            absorbed.update(nesting.within(runs[0]))
+    return absorbed
+
+
+def _behind_failed_assertions(
+    trails: Mapping[str | None, Trail], before: Recording, after: Recording
+) -> list[Finding]:
+    """A flag or a count that differs matters if an assertion then fails on the new side alone."""
+    failed = {error.test for error in after.errors if error.type == "AssertionError"}
+    failed -= {error.test for error in before.errors}
+    suspects = (
+        trail.likeliest_suspect() for test, trail in trails.items() if test in failed and not trail.found
+    )
+    return [suspect for suspect in suspects if suspect]
+
+
+def _innermost(found: list[Finding], nesting: Nesting) -> list[Finding]:
+    """Drop each call that holds a root difference, and each unexplained difference within a root."""
+    roots = {one.call.after.site for one in found if one.call and one.difference.explained}
+    inner_sites: dict[str, set[str]] = defaultdict(set)
+    for one in found:
+        if one.call:
+            inner_sites[one.call.after.site].update(pair.after.site for pair in nesting.within(one.call))
+    within_roots = {inner for site in roots for inner in inner_sites[site]}
+    kept = []
+    for one in found:
+        site = one.call.after.site if one.call else ""
+        # Sites that hold each other, by recursion, both stay.
+        holds_root = any(site not in inner_sites[inner] for inner in inner_sites[site] & roots)
+        if not holds_root and (one.difference.explained or site not in within_roots):
+            kept.append(one)
+    return kept
+
+
+def _merged(findings: Iterable[Finding]) -> list[Difference]:
+    """One difference for each line, with all its tests, in the order met."""
+    merged: dict[tuple[str, int | None, int], Difference] = {}
+    for difference, _, _ in sorted(findings, key=lambda finding: finding.time):
+        key = difference.path, difference.cell, difference.line
+        first = merged.setdefault(key, difference)
+        merged[key] = first._replace(tests=tuple(dict.fromkeys(first.tests + difference.tests)))
+    return list(merged.values())
+
+
+def _progress(
+    before: Recording, after: Recording, calls: list[CallPair], old_sites: Mapping[str, str]
+) -> Progress | None:
+    if not calls:
+        return None
+    # The steps of a Python loop say more than the iterations of a solver within each.
+    loops = [pair for pair in calls if not pair.after.run and pair.repetition > 1 and pair.has_result_values]
+    last = max(loops or calls, key=lambda pair: (pair.repetition, -pair.after.start))
+    key = last.after.site
+    reached = [
+        max(max(call.turn, call.run) for call in side.calls if call.site == site)
+        for side, site in ((before, old_sites[key]), (after, key))
+    ]
+    path, line, cell = last.site.place
+    return Progress(path, line, reached[0], reached[1], min(last.repetition, *reached), cell)

@@ -12,6 +12,7 @@ from functools import lru_cache
 from importlib.util import cache_from_source, source_hash
 from types import CodeType
 
+from .call_sites import CallSites
 from .line_probes import LineProbes
 from .log import log
 
@@ -34,7 +35,10 @@ def instrument(
     probes.add_to(tree)
     if rewrite:
         rewrite()
-    return {"statements": probes.statements, "branches": probes.branches, "sites": {}}
+    calls = CallSites(prefix)
+    if log.calls:
+        calls.add_to(tree)
+    return {"statements": probes.statements, "branches": probes.branches, "sites": calls.sites}
 
 
 def instrumented_code(file: str, path: str) -> CodeType | None:

@@ -70,7 +70,9 @@ class LineProbes:
         key = f"{self._prefix}b{len(self.branches)}"
         self.branches[key] = node.lineno, node.col_offset, node.end_lineno, node.end_col_offset
         at = position(node)
-        return ast.BoolOp(ast.And(), [_probe(key, at), node], **at)
+        probed = ast.BoolOp(ast.And(), [_probe(key, at), node], **at)
+        vars(probed)["is_probe"] = True
+        return probed
 
 
 def _probe(key: str, at: dict[str, Any]) -> ast.expr:

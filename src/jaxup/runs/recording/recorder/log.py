@@ -11,6 +11,7 @@ from contextlib import suppress
 FORMAT = 1
 SUFFIX = ".jsonl"
 SETTINGS_VARIABLE = "JAXUP_RECORDING"
+RUNTIME = "__jaxup__"
 _MAX_BYTES_OF_VALUES = 128 * 2**20
 
 # Bound now, as tests replace these with mocks.

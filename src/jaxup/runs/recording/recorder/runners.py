@@ -23,7 +23,7 @@ def install() -> None:
     loading.after_import("unittest.result", _watch_unittest)
 
 
-def observe(owner: Any, name: str, observer: Callable[..., None]) -> None:
+def observe(owner: Any, name: str, observer: Callable[..., object]) -> None:
     """Call `observer` after each call of a method, with the same positional arguments."""
     method = getattr(owner, name)
 

@@ -7,8 +7,8 @@ import builtins
 import os
 import sys
 
-from . import errors, loading, runners, runtime
-from .log import SETTINGS_VARIABLE, log
+from . import errors, loading, notebooks, runners
+from .log import RUNTIME, SETTINGS_VARIABLE, log
 
 
 def start() -> None:
@@ -20,9 +20,13 @@ def start() -> None:
         os.register_at_fork(after_in_child=log.open)
     atexit.register(_finish)
     if log.lines:
-        vars(builtins)["__jaxup__"] = runtime
+        from . import runtime
+
+        vars(builtins)[RUNTIME] = runtime
+        runners.on_new_test.append(runtime.start_test)
     errors.install()
     runners.install()
+    notebooks.install()
     loading.install()
 
 
@@ -31,6 +35,6 @@ def _finish() -> None:
     # Python resets the builtins before it runs the last `__del__` methods.
     for module in list(sys.modules.values()):
         if type(module) is type(sys) and vars(module).get("__file__") in loading.instrumented_files:
-            vars(module)["__jaxup__"] = runtime
+            vars(module)[RUNTIME] = vars(builtins)[RUNTIME]
     if not isinstance(getattr(sys, "last_value", None), KeyboardInterrupt):
         log.write("finished")

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import ast
 
+from .log import RUNTIME
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-RUNTIME = "__jaxup__"
 UNTOUCHED_FIELDS = frozenset(["annotation", "returns", "type_params", "pattern", "ctx", "op", "ops"])
 """Programs read annotations as text, and a pattern is not an expression."""
 UNTOUCHED_NODES = frozenset(["TypeAlias", "TemplateStr", "Constant", "Name"])

@@ -1,0 +1,68 @@
+"""Record what is printed, with the place in the project that printed it."""
+
+from __future__ import annotations
+
+import io
+import sys
+from contextlib import suppress
+
+from . import places
+from .digests import portable
+from .log import log, now
+from .schedule import TURNS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_MAX_TEXT = 4000
+_ALWAYS_RECORDED = 100
+_MAX_FIRST_WORDS = 1000
+_SAMPLED = frozenset(TURNS)
+_turns: dict[object, int] = {}
+_first_words: set[object] = set()
+
+
+def start_test() -> None:
+    _turns.clear()
+    _first_words.clear()
+
+
+def watch_stdout() -> None:
+    """Watch the current standard output, which test runners and notebooks replace."""
+    stream = sys.stdout
+    if issubclass(type(stream), io.IOBase) and "write" not in getattr(stream, "__dict__", ["write"]):
+        vars(stream)["write"] = _Writer(stream.write)
+
+
+class _Writer:
+    def __init__(self, write: Any) -> None:
+        self._write = write
+        self._pending = ""
+
+    def __call__(self, text: str) -> Any:
+        written = self._write(text)
+        with suppress(Exception):
+            self._record(text, sys._getframe(1))
+        return written
+
+    def _record(self, text: str, caller: Any) -> None:
+        # `jax.debug.print` runs at no fixed time, and on no fixed thread.
+        place = caller.f_globals.get("__name__") != "jax._src.debugging" and places.innermost_place(caller)
+        if not place:
+            return
+        self._pending = (self._pending + text[:_MAX_TEXT])[:_MAX_TEXT]
+        if text.endswith("\n"):
+            line, self._pending = self._pending, ""
+            turn = _turns[place] = _turns.get(place, 0) + 1
+            if _is_new_message(place, line) or turn <= _ALWAYS_RECORDED or turn in _SAMPLED:
+                log.write_values("printed", place, log.test, turn, now(), portable(line).rstrip())
+
+
+def _is_new_message(place: object, line: str) -> bool:
+    """One logging function may print every step of a run, and then its result."""
+    word = line.lstrip().partition(" ")[0].rstrip(":")
+    if not word.isalpha() or (place, word) in _first_words or len(_first_words) >= _MAX_FIRST_WORDS:
+        return False
+    _first_words.add((place, word))
+    return True
