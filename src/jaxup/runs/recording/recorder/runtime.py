@@ -117,6 +117,7 @@ def leave(execution: _Execution | None, result: Any) -> Any:
 
 def _record(execution: _Execution, result: Any) -> None:
     site, inputs = execution.site, execution.inputs
+    taps.remove_from(result)
     outputs = Walk(is_input=False)
     outputs.add("", result)
     results = outputs.leaves

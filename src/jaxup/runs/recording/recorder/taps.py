@@ -23,6 +23,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+_NAME = "jaxup_tap"
 _MAX_TAPS_PER_SITE = 3
 _MAX_OPERANDS = 12
 # Whatever traces through these reads the jaxpr, or runs it by rules that know no tap.
@@ -59,6 +60,7 @@ class Record:
         self.inputs, self.results, self.complete = inputs, results, complete
         self.slots: list[tuple[list[Any], int]] = []
         """Where the digest of each of the tap's operands goes."""
+        self.is_differentiated = False
         self._test = log.test
         self._gate, self._samples = new_gate(), 0
 
@@ -116,6 +118,18 @@ def record_traced(record: Record, *, follow: bool) -> None:
         record.write()
 
 
+def remove_from(value: Any) -> None:
+    """Take the taps out of a jaxpr that the project is given. It has them if it reuses an earlier trace."""
+    if type(value) is tuple:
+        for item in value[:_MAX_OPERANDS]:
+            remove_from(item)
+    elif type(value).__name__ in ("Jaxpr", "ClosedJaxpr"):
+        value.eqns[:] = [equation for equation in value.eqns if equation.primitive.name != _NAME]
+        for equation in value.eqns:
+            for parameter in equation.params.values():
+                remove_from(parameter)
+
+
 def _trace_of(tracer: Any) -> int:
     return id(getattr(tracer._trace, "main", tracer._trace))
 
@@ -170,12 +184,13 @@ def _define_primitive() -> Any:
         for name in ("ad", "batching", "mlir", "partial_eval")
     )
     emit = importlib.import_module("jax.interpreters.mlir").emit_python_callback
-    tap = core.Primitive("jaxup_tap")
+    tap = core.Primitive(_NAME)
     tap.multiple_results = True
     tap.def_impl(lambda *arrays, record, result_count: list(record.on_run(*arrays)))
     tap.def_abstract_eval(lambda *avals, **parameters: [])
 
     def differentiate(primals: Any, tangents: Any, **parameters: Any) -> Any:
+        parameters["record"].is_differentiated = True
         return tap.bind(*primals, **parameters), []
 
     def batch(arrays: Any, axes: Any, **parameters: Any) -> Any:
@@ -199,6 +214,7 @@ def _define_primitive() -> Any:
     batching.primitive_batchers[tap] = batch
     mlir.register_lowering(tap, lower)
     _keep_while_live(tap, core, partial_eval)
+    _keep_in_scans(tap, core, partial_eval)
     atexit.register(_wait_for_devices)
     return tap
 
@@ -223,10 +239,23 @@ def _keep_while_live(tap: Any, core: Any, partial_eval: Any) -> None:
         equation = arguments[-1]
         is_used = sys._getframe(1).f_locals.get("read")
         results = [v for v in equation.invars[: equation.params["result_count"]] if type(v) is core.Var]
-        keep = is_used is None or any(map(is_used, results))
+        # A gradient depends on results that it does not itself use.
+        keep = equation.params["record"].is_differentiated or is_used is None or any(map(is_used, results))
         return [keep] * len(equation.invars), equation if keep else None
 
+    def stage(trace: Any, *arguments: Any, **parameters: Any) -> Any:
+        """While it linearises, JAX drops an equation as soon as no tracer refers to it."""
+        was_dropping, trace.frame.auto_dce = trace.frame.auto_dce, False
+        try:
+            # Some releases pass the source's position first.
+            tracers = [argument for argument in arguments if isinstance(argument, core.Tracer)]
+            return trace.default_process_primitive(tap, tracers, parameters)
+        finally:
+            trace.frame.auto_dce = was_dropping
+
     partial_eval.dce_rules[tap] = eliminate
+    if "auto_dce" in partial_eval.JaxprStackFrame.__init__.__code__.co_varnames:
+        partial_eval.custom_staging_rules[tap] = stage
     # Older releases drop an equation with no results before they ask for its rule.
     if hasattr(partial_eval, "has_effects"):
         has_effects = partial_eval.has_effects
@@ -238,6 +267,46 @@ def _keep_while_live(tap: Any, core: Any, partial_eval: Any) -> None:
             if primitive is tap
             else uses_outfeed(primitive, parameters)
         )
+
+
+def _keep_in_scans(tap: Any, core: Any, partial_eval: Any) -> None:
+    """Under `grad`, `scan` rebuilds its body from its results, so a tap poses as one more of them."""
+    marker = core.Primitive(f"{_NAME}_marker")
+    marker.multiple_results = True
+    marker.def_abstract_eval(lambda *avals, **parameters: [avals[0]])
+    markers: dict[int, list[Any]] = {}
+    build = partial_eval.tracers_to_jaxpr
+
+    def split(trace: Any, *tracers: Any, **parameters: Any) -> list[Any]:
+        own = id(getattr(trace, "main", trace))
+        is_unknown = any(
+            isinstance(x, core.Tracer) and _trace_of(x) == own and not x.is_known() for x in tracers
+        )
+        if not is_unknown:
+            trace.default_process_primitive(tap, tracers, parameters)
+        elif _is_splitting_a_scan():
+            markers.setdefault(own, []).extend(trace.default_process_primitive(marker, tracers, parameters))
+        return []
+
+    def build_with_taps(inputs: Any, outputs: Any, *rest: Any, **options: Any) -> Any:
+        posing = markers.pop(_trace_of(inputs[0]), []) if markers and inputs else []
+        if not posing:
+            return build(inputs, outputs, *rest, **options)
+        jaxpr, *others = build(inputs, [*outputs, *posing], *rest, **options)
+        equations = [e.replace(primitive=tap, outvars=[]) if e.primitive is marker else e for e in jaxpr.eqns]
+        return jaxpr.replace(eqns=equations, outvars=jaxpr.outvars[: len(outputs)]), *others
+
+    partial_eval.custom_partial_eval_rules[tap] = split
+    partial_eval.tracers_to_jaxpr = build_with_taps
+
+
+def _is_splitting_a_scan() -> bool:
+    frame: Any = sys._getframe(2)
+    while frame and str(frame.f_globals.get("__name__")).startswith(("jax.", __name__)):
+        if "scan" in frame.f_code.co_name and "transpose" not in frame.f_code.co_name:
+            return True
+        frame = frame.f_back
+    return False
 
 
 def _wait_for_devices() -> None:

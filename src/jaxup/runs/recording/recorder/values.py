@@ -6,6 +6,7 @@ and with `^` if the call only captured it, in a closure or a global.
 
 from __future__ import annotations
 
+import atexit
 import functools
 import sys
 import types
@@ -184,6 +185,13 @@ class Walk:
     def _visit_wrapped(self, value: Any, depth: int) -> None:
         if _kind_of(value) == "function":
             self._visit(value, "", CAPTURED, depth)
+
+
+@atexit.register
+def _forget_classes() -> None:
+    """A class holds its module's variables, and Python must free those to flush the files among them."""
+    _kind_of_class.cache_clear()
+    _slots.cache_clear()
 
 
 def _kind_of(value: Any) -> str:
