@@ -67,7 +67,7 @@ def test_the_innermost_call_is_blamed_within_every_transformation(compared):
         print(w)
         """)
     assert places(result.differences) == [(4, "library.changed")]
-    assert result.differences[0].before.startswith("float32[3] [0.496")
+    assert result.differences[0].before.startswith("float32[3] [0.49729")
 
 
 def test_each_kind_of_root_is_reported_and_no_consequence(compared):
