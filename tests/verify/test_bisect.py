@@ -70,3 +70,10 @@ def test_python_and_other_packages_are_suspects_too(repository, check, cause):
     repository.write({"run.py": f"import importlib.metadata, sys\nassert {check}"})
     _, report = repository.verify("--bisect", command=["python", "run.py"], jax=["0.4.38", "0.5.0"])
     assert causes(report) == [(2, *cause)]
+
+
+def test_an_exit_with_no_traceback_is_placed_at_the_flag_that_it_names(repository):
+    script = "import os\nos.environ['XLA_FLAGS'] = '--xla_no_such_flag=true'\nimport jax\njax.numpy.ones(1)"
+    repository.write({"run.py": script})
+    _, report = repository.verify(command=["python", "run.py"])
+    assert [(each["path"], each["line"]) for each in report["causes"]] == [("run.py", 2)]

@@ -5,17 +5,18 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
+from jaxup.project.text import read_text
 from jaxup.runs.compare import outcome_of
-from jaxup.runs.outcomes import WHOLE_COMMAND, CaseOutcome
+from jaxup.runs.outcomes import CRASH, WHOLE_COMMAND, CaseOutcome
 from jaxup.runs.recording import Difference, Place, UncaughtError
 from jaxup.runs.sides import SideRun
 
 _FRAME = re.compile(r'(?m)^[\s|]*File "(.+)", line (\d+)|^(\S+\.py):(\d+): ')
 _ERROR = re.compile(r"(?m)^(?:E +|[ |]*\| )?(?:[\w<>]+\.)*([A-Z]\w*)(?::|$)")
 _COMPARED_LENGTH = 60
-_CRASH = "Fatal Python error"
 _BEGINNING = "Traceback (most recent call last):"
 
 
@@ -70,7 +71,10 @@ def failure(run: SideRun, outcome: CaseOutcome) -> Symptom:
         place, name = error.place, error.type
     else:
         place, name = _printed_error(run, outcome.traceback)
-    signature = name if place and name else re.sub(r"0x\w+|[\d.]+", "", message)[:80]
+        if (not place or name == CRASH) and (setting := _quoted_setting(run, message)):
+            place, name = setting, ""
+    # The time and the source file with which a native library starts its message vary.
+    signature = name if place and name else re.sub(r"^.*\.cc:\d+\] |0x\w+|[\d.]+", "", message)[:80]
     path, line, cell = place or (None, None, None)
     raiser = error.distribution if error else None
     return Symptom("error", path, line, (), "", message, signature, cell, outcome.traceback, raiser)
@@ -83,7 +87,7 @@ def _recorded_error(run: SideRun, outcome: CaseOutcome) -> UncaughtError | None:
     said = [each for each in errors if " ".join(each.message.split())[:_COMPARED_LENGTH] in words]
     if outcome.recorded_as or not errors:
         return next(iter(said or errors), None)
-    return None if _CRASH in outcome.traceback else errors[0]
+    return None if CRASH in outcome.traceback else errors[0]
 
 
 def _printed_error(run: SideRun, text: str) -> tuple[Place | None, str]:
@@ -93,11 +97,24 @@ def _printed_error(run: SideRun, text: str) -> tuple[Place | None, str]:
     return _innermost_own([*frames, *_frames(text)[::-1]], run), name
 
 
+def _quoted_setting(run: SideRun, message: str) -> Place | None:
+    """Where the project has a flag or a key that the message quotes, for an exit with no traceback."""
+    words = [word for word in re.findall(r"[\w-]{12,}", message) if "_" in word and not word.isupper()]
+    tree = run.side.tree
+    imported = (Path(file) for process in run.recording.processes for file in process.modules.values())
+    names = [file.relative_to(tree.path).as_posix() for file in imported if file.is_relative_to(tree.path)]
+    for name in names if words else ():
+        for number, line in enumerate(read_text(tree.files.get(name, "")).split("\n"), 1):
+            if any(word in line.partition("#")[0] for word in words):
+                return Place(name, number)
+    return None
+
+
 def _last_error(text: str) -> tuple[list[Place], str]:
     """Its frames, innermost first, and its class."""
-    if _CRASH in text:
-        stack = text.rpartition(_CRASH)[2].split("Current thread")[-1].strip().partition("\n\n")[0]
-        return _frames(stack), _CRASH
+    if CRASH in text:
+        stack = text.rpartition(CRASH)[2].split("Current thread")[-1].strip().partition("\n\n")[0]
+        return _frames(stack), CRASH
     last = text.rpartition(_BEGINNING)[2]
     error = _ERROR.search(last)
     return _frames(last)[::-1], error[1] if error else ""

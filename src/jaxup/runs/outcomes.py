@@ -19,6 +19,8 @@ _PYTEST_USAGE_ERROR = 4
 _SHELL_FOUND_NO_COMMAND = 127
 _NOTHING_TO_RUN = re.compile(r".*python[\w.]*: (can't open file|No module named)")
 
+CRASH = "Fatal Python error"
+"""How Python begins the stack that it prints for a crash in compiled code."""
 TIMED_OUT = "timed out"
 WHOLE_COMMAND = "(the command)"
 """Stands for a test where only the exit status is known."""
@@ -205,6 +207,11 @@ def _tail(log: Path) -> str:
 
 def _last_words(text: str) -> str:
     """The line that best says why the command ended."""
+    before, crash, after = text.rpartition(CRASH)
+    if crash:
+        # A library that aborts says why just before.
+        is_abort = after.startswith(": Aborted") and before.strip()
+        return before.strip().splitlines()[-1] if is_abort else crash + after.partition("\n")[0]
     lines = [line.strip(" =") for line in text.splitlines() if line.strip(" =")]
     errors = [
         line for line in lines if re.match(r"(\S+: )?(\S*(error|exception))\b[^:]*:", line, re.IGNORECASE)
