@@ -62,3 +62,10 @@ def test_results_that_were_not_compared_do_not_agree(repository, base, cause):
     status, report = repository.verify("--base=HEAD", "--compare-results", **SCRIPT)
     assert status == 2
     assert cause in report["could_not_run"][0]
+
+
+def test_a_base_that_fails_on_the_old_release_gives_way_to_the_working_tree(repository):
+    repository.commit({"run.py": "1 / 0"})
+    repository.write({"run.py": "import importlib.metadata as m\nprint(m.version('jax') < '0.5')"})
+    status, report = repository.verify("--base=HEAD", "--compare-results", jax=["0.4.38", "0.5.0"], **SCRIPT)
+    assert (status, [each["line"] for each in report["causes"]]) == (1, [2])

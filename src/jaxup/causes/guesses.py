@@ -48,7 +48,6 @@ def _known_changes(symptom: Symptom, old: Lock, new: Side) -> Iterator[tuple[str
         return
     spans = {each.name: _releases_between(each.name, old, new.lock) for each in catalog.libraries()}
     target = [f"{name}>={span[0]},<={span[-1]}" for name, span in spans.items() if span]
-    new.tree.restore()
     with suppress(JaxupError):  # The file can't be read, or the releases are newer than the catalog.
         report = Run([str(new.tree.path / symptom.path)], Options(target)).perform("check")
         for finding in report.findings:

@@ -12,6 +12,8 @@ from jaxup.runs.compare import newly_failing
 from jaxup.runs.recording import Comparison, Recording, compare
 from jaxup.runs.sides import Runner, SideRun
 
+_FOR_NOISE = "again, to tell noise from change"
+
 
 class SideComparison(NamedTuple):
     before: SideRun
@@ -68,7 +70,8 @@ def compare_sides(
         if not reverted.result.problem and _cured(first, under_old := compared(reverted)):
             found = under_old
     if found.results and found.results.needs_second_run:
-        again = runner.run(before.side, "again, to tell noise from change")
+        earlier = (run for run in runner.runs if run.side is before.side and run.result.purpose == _FOR_NOISE)
+        again = next(earlier, None) or runner.run(before.side, _FOR_NOISE)
         if not again.result.problem:
             first, found = compared(after, again.recording), compared(found.after, again.recording)
     cured = _cured(first, found)

@@ -44,6 +44,11 @@ def newly_failing(before: CommandRun, after: CommandRun) -> list[str]:
     return found
 
 
+def works(run: CommandRun) -> bool:
+    """Whether it gives something to compare with: a test passed, or it was still going at the time limit."""
+    return not run.problem and bool(run.tests("passed") or run.timed_out)
+
+
 def as_far_as_it_got(run: CommandRun) -> CommandRun:
     """`run` without the failure of what was running when the time was up."""
     return run._replace(

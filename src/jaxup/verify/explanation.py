@@ -39,6 +39,7 @@ class Explainer:
             earlier = (
                 olds if self._found.base else [*olds[:place], *(each for each in olds if each.result.purpose)]
             )
+            earlier = [old for old in earlier if old.side is not run.side]
             # In the same environment, only an edit can be to blame.
             for old in sorted(earlier, key=lambda old: old.side.lock.packages != run.side.lock.packages):
                 self._compare(old, run, covered, results=old is olds[0])
@@ -82,7 +83,7 @@ class Explainer:
 
 def _why_nothing_is_shown(old: CommandRun, new: CommandRun, results: Comparison) -> Iterator[str]:
     """Why finding no difference doesn't show that the results agree."""
-    if not (old.tests("passed") or old.timed_out) and (failed := old.tests("failed")):
+    if not compare.works(old) and (failed := old.tests("failed")):
         error = old.outcomes[failed[0]].message
         yield f"{old.where()}: it fails, so there is nothing to compare with: {error}"
     elif not results.compared_anything:

@@ -74,7 +74,8 @@ def _with_former_release(plan: RunPlan, project: Project, store: CopyStore) -> R
         root = Path(project.root)
         project = ProjectFinder(Layout()).nearest_or_default(str(store.tree(root, "base").place_of(root)))
     target = targets_for(project)[0]
-    release, reason = target.library.names(target.releases)[0], target.source
+    release = target.library.names(target.releases)[0]
+    reason = target.source.removeprefix(f"from {release}, ")
     if target.basis != "chosen" and not project.oldest_version("jax"):
         then = project.release_at_its_date("jax")
         if then and version_key(then) < version_key(release):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shlex
 from collections.abc import Iterator, Sequence
-from itertools import compress
+from itertools import compress, groupby
 
 from jaxup.causes.report import (
     MOST_LISTED,
@@ -29,6 +29,7 @@ from jaxup.report.document import (
 )
 from jaxup.runs.compare import outcome_of
 from jaxup.runs.outcomes import CommandRun
+from jaxup.runs.recording import Place
 from jaxup.verify.results import Bisection, OutcomeChange, Verification
 from jaxup.wording import plural
 
@@ -99,13 +100,29 @@ def _sections(found: Verification) -> Iterator[Section]:
             by_run.setdefault(run.where(sides=False), []).append((test, reason))
         yield from (_section(f"{title} on {name}", tests, tone) for name, tests in by_run.items())
     if found.edits and found.edits.not_executed:
-        places = [(place(*each).text, "") for each in found.edits.not_executed]
-        yield _section("Changed lines that were not executed", places, "strong")
+        yield _not_executed(found.edits.not_executed)
     if found.bisection and found.bisection.findings:
         places = [(finding.location, finding.message) for finding in found.bisection.findings]
         yield _section(
             f"Changes in JAX {found.bisection.first_failing} that touch this code", places, "strong"
         )
+
+
+def _not_executed(places: Sequence[Place]) -> Section:
+    """A line for each file."""
+    files = [list(group) for _, group in groupby(places, lambda each: (each.path, each.cell))]
+    items = [
+        Item(
+            [
+                place(*first),
+                *(f", {each.line}" for each in rest[:MOST_LISTED]),
+                ", ..." * (len(rest) > MOST_LISTED),
+            ]
+        )
+        for first, *rest in files[:MOST_LISTED]
+    ]
+    title = Span(f"Changed lines that were not executed ({len(places):,})", "strong")
+    return Section(title, [with_the_rest(items, len(files))], is_minor=True)
 
 
 def _section(title: str, entries: Sequence[tuple[str, str]], tone: Tone) -> Section:

@@ -86,6 +86,8 @@ class _VerifySession:
         self._report_problems(olds, judged)
         if self._request.bisect and not found.base:
             olds += self._find_a_start(suite, olds, judged)
+        if self._request.compare_results and found.base and olds and not compare.works(olds[0].result):
+            olds[:0] = self._stand_in_for(olds[0], suite, judged)
         self._explainer.explain(olds, judged)
 
     def finish(self, root: Path) -> Verification:
@@ -159,12 +161,7 @@ class _VerifySession:
             else:
                 found.problems.append(text)
         everything = [run.result for run in (*olds, *judged)]
-        if (
-            found.base
-            and olds
-            and judged
-            and not any(run.tests("passed") or run.timed_out for run in everything)
-        ):
+        if found.base and olds and judged and not any(map(compare.works, everything)):
             last = judged[-1].result
             subject = "nothing passed" if any(run.executed for run in everything) else "no test ran"
             cause = next((last.outcomes[test].message for test in last.tests("failed")), "")
@@ -188,6 +185,21 @@ class _VerifySession:
             if run and not run.result.problem and compare.newly_failing(run.result, last):
                 return [run]
         return []
+
+    def _stand_in_for(self, base: SideRun, suite: Suite, judged: Sequence[SideRun]) -> list[SideRun]:
+        """The code may be older than the oldest release that can be installed, and run there once fixed."""
+        release = base.result.jax
+        if not judged or judged[-1].result.jax == release:
+            return []
+        run = next((each for each in judged if each.result.jax == release), None)
+        if run is None and self._plan.reference:
+            run = self._run(suite, "working", self._plan.reference, "since the base fails there")
+        if run is None or not compare.works(run.result):
+            return []
+        self._found.notes.append(
+            f"The base fails on JAX {release}, so the working tree's results there are used."
+        )
+        return [run]
 
     def _changed_lines(self, root: Path) -> ChangedLines:
         """A line counts as executed if it was on any release."""
