@@ -126,6 +126,12 @@ def test_safe_fixes(before, after):
     assert_fixed(f"{HEAD}{before}\n", f"{HEAD}{after}\n")
 
 
+def test_a_static_name_that_the_function_lacks_is_left_out_as_an_unsafe_fix():
+    source = HEAD + "@functools.partial(jax.jit, static_argnames=({}))\ndef f(x, n): ...\n"
+    assert_left_alone(source.format("'n', 'size'"))
+    assert_fixed(source.format("'n', 'size'"), source.format("'n',"), unsafe=True)
+
+
 def test_a_fix_that_is_right_only_after_the_change_waits_for_the_floor():
     source = HEAD + "c.cost_analysis()[0]\n"
     assert_left_alone(source, "jax>=0.4.30", unsafe=True)

@@ -83,7 +83,7 @@ class Search:
         self._fixed = {*(normalized(each.name) for each in self._asked), *kept}
         self._spec = loosened(needs.spec, kept)
         self._trials: dict[str, Trial] = {}
-        self._python_limit = ""
+        self._python_limits: dict[int, str] = {}
         self._resolutions = cache(self._resolve)
         self.on_step: Callable[[str], None] = lambda _: None
 
@@ -96,8 +96,12 @@ class Search:
                 self._trial(resolution.lock)
             except uv.UvError as error:
                 failures.append(error)
-                if int(resolution.lock.python[2:]) not in uv.installed_pythons():
-                    self._python_limit = f"uv could not get Python {resolution.lock.python}"
+                minor = int(resolution.lock.python[2:])
+                self._python_limits[minor] = (
+                    f"on Python 3.{minor}, {error}"
+                    if minor in uv.installed_pythons()
+                    else f"uv could not get Python 3.{minor}"
+                )
             else:
                 return resolution
         raise failures[0] if failures else uv.Unsatisfiable(f"no Python fits {self._pythons}")
@@ -129,7 +133,9 @@ class Search:
             else:
                 given_up |= {each.use.dotted: each for each in failures if each.error == failures[0].error}
         broken = [each for each in trial.failures if each.use.dotted in given_up] + pending()
-        return Destination(resolution, trial, self._newest, broken, self._python_limit)
+        newer = [minor for minor in self._python_limits if minor > int(resolution.lock.python[2:])]
+        limit = self._python_limits[min(newer)] if newer else ""
+        return Destination(resolution, trial, self._newest, broken, limit)
 
     def refreshed(self, destination: Destination) -> Destination:
         """The same choice, with what the project has since been found to need."""
@@ -166,14 +172,16 @@ class Search:
         found: list[Resolution] = []
         failures = []
         for minor in pythons_for(None, self._pythons):
-            # A Python is downloaded only if it allows newer packages, and an older one tried only if it may.
-            is_older = bool(found) and minor < int(found[-1].lock.python[2:])
-            if is_older and (minor not in installed or self._rank(found[-1])[0] < self._rank(found[0])[0]):
+            # A Python is downloaded only if it may allow newer packages, and so is an older one tried.
+            if minor not in installed and found and minor < max(installed):
+                continue
+            if minor in installed and found and self._rank(found[-1])[0] < self._rank(found[0])[0]:
                 continue
             try:
                 resolution = self._resolved(Choice(f"3.{minor}"))
             except uv.Unsatisfiable as error:
                 failures.append(error)
+                self._python_limits[minor] = f"nothing resolves {error}"
                 continue
             if self._is_newest(resolution):
                 yield resolution
@@ -254,7 +262,7 @@ class Search:
         ]
         if any(each.package == failure.provider for each in choice.holds):
             suspects.insert(0, failure.raised_in)  # It may be too new for what is held back already.
-        for suspect in dict.fromkeys(filter(None, suspects)):
+        for suspect in dict.fromkeys(filter(None, suspects)) if failure.provider != PYTHON else ():
             is_free = suspect not in self._fixed and not packages.get(suspect, "@").startswith("@")
             if is_free and (held := self._held(resolution, suspect, failure)):
                 yield held

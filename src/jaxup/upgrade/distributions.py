@@ -214,6 +214,7 @@ _NAMED_OTHERWISE = {
     "bs4": "beautifulsoup4",
     "cv2": "opencv-python",
     "dateutil": "python-dateutil",
+    "distutils": "setuptools",
     "dotenv": "python-dotenv",
     "gin": "gin-config",
     "git": "gitpython",
@@ -240,6 +241,14 @@ _NAMED_OTHERWISE = {
 
 SUBSTITUTES = {"tensorflow-probability": "tfp-nightly", "orbax": "orbax-checkpoint"}
 """Distributions that are no longer released, and the ones that carry on with the same modules."""
+
+DROPPED_FROM_PYTHON = frozenset(
+    """
+    aifc asynchat asyncore audioop cgi cgitb chunk crypt distutils imghdr imp lib2to3 mailcap nntplib pipes
+    smtpd sndhdr sunau telnetlib uu xdrlib
+    """.split()  # noqa: SIM905
+)
+"""Modules that not every Python has, whichever one jaxup runs on."""
 
 _BUILDS_OF = {
     "tensorflow": ("tensorflow-cpu", "tensorflow-gpu", "tensorflow-macos", "tf-nightly"),

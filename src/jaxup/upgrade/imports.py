@@ -17,6 +17,7 @@ from jaxup.semantic.program import Program
 from jaxup.source.files import read_file
 from jaxup.source.kinds import documents
 from jaxup.source.syntax import ancestors, descendants, field, text
+from jaxup.upgrade.distributions import DROPPED_FROM_PYTHON
 
 _ASIDE = frozenset(
     {
@@ -32,6 +33,7 @@ _ASIDE = frozenset(
         "tutorials",
     }
 )
+_STANDARD = sys.stdlib_module_names - DROPPED_FROM_PYTHON
 _BUILD_SCRIPTS = ("setup.py", "noxfile.py", "versioneer.py")
 
 
@@ -85,7 +87,7 @@ class ProjectImports:
             each
             for path in files
             for each in self._imports_in(path)
-            if not self._is_own(each, path) and each.module.partition(".")[0] not in sys.stdlib_module_names
+            if not self._is_own(each, path) and each.module.partition(".")[0] not in _STANDARD
         ]
 
     def _is_own(self, use: ImportUse, path: Path) -> bool:

@@ -187,7 +187,7 @@ class Loop:
 
         def was_executed(edit: CodeEdit) -> bool:
             if not edit.places:
-                return edit.id.place in self._ran_before
+                return edit.id.place in self._ran_before and self._is_as_it_ran(edit.id.place.path)
             return skipped.isdisjoint(edit.places) and not (ran | recording.executed).isdisjoint(edit.places)
 
         found = {each.id for each in draft.code.edits}

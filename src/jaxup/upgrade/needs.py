@@ -10,8 +10,10 @@ from packaging.specifiers import SpecifierSet
 from jaxup.catalog.profiles.jax import JAXLIB_AND_PLUGINS
 from jaxup.project.declarations import DeclaredRequirement, normalized
 from jaxup.project.model import Project
+from jaxup.project.pins.accelerators import is_device_runtime
 from jaxup.runs.dependencies import Dependencies
 from jaxup.runs.locks import EnvironmentSpec, Lock, resolve
+from jaxup.runs.requirement_lines import name_in
 from jaxup.upgrade.distributions import SUBSTITUTES, distribution_of, is_among
 from jaxup.upgrade.imports import ImportUse
 
@@ -26,7 +28,11 @@ class Needs:
     ) -> None:
         """`imports` are those that the command is seen to make."""
         self._project = project
-        self.spec = dependencies.spec
+        spec = dependencies.spec
+        # The runs are on the CPU, and a package that can't do without these requires them itself.
+        self.spec = spec._replace(
+            requirements=[line for line in spec.requirements if not is_device_runtime(name_in(line))]
+        )
         """All that is declared, but JAX and jaxlib."""
         self.is_library = dependencies.tested.is_package
         self._never = {"jax", *JAXLIB_AND_PLUGINS, *map(normalized, without)}

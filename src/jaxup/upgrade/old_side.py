@@ -3,11 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
+from jaxup import catalog
+from jaxup.engine.run import Options, Run
 from jaxup.runs import environments, uv
 from jaxup.runs.compare import as_far_as_it_got
 from jaxup.runs.environments import BuiltEnvironment
+from jaxup.runs.locks import Lock
+from jaxup.runs.project_copy import ProjectCopy
 from jaxup.runs.sides import SideRun, announce
 from jaxup.upgrade.observations import missing_modules
 from jaxup.upgrade.origin import Origin, Origins
@@ -29,7 +34,17 @@ def works(run: SideRun) -> bool:
     return not result.problem and is_loaded and bool(result.tests("passed") or not result.tests("failed"))
 
 
-def find_old_side(origins: Origins, run: Callable[[BuiltEnvironment], SideRun] | None) -> OldSide:
+def fix_for_stand_in(tree: ProjectCopy, root: Path, lock: Lock) -> int:
+    """Make the safe fixes without which the copy's code fails on these releases. Returns how many."""
+    known = [each for each in catalog.libraries() if lock.packages.get(each.name) in each.releases]
+    targets = [f"{each.name}=={lock.packages[each.name]}" for each in known]
+    tree.restore()
+    fixed = Run([str(tree.place_of(root))], Options(targets, ignore=["deprecated"])).perform("write").fixed
+    tree.keep_edits()
+    return len(fixed)
+
+
+def find_old_side(origins: Origins, run: Callable[[Origin, BuiltEnvironment], SideRun] | None) -> OldSide:
     """The first environment in which the command works, or else the likeliest that could be built."""
     tried: list[OldSide] = []
     for old in _attempts(origins, run):
@@ -44,7 +59,9 @@ def find_old_side(origins: Origins, run: Callable[[BuiltEnvironment], SideRun] |
     return max(tried, key=lambda old: len(old.run.result.tests("passed")) if old.run else 0)
 
 
-def _attempts(origins: Origins, run: Callable[[BuiltEnvironment], SideRun] | None) -> Iterator[OldSide]:
+def _attempts(
+    origins: Origins, run: Callable[[Origin, BuiltEnvironment], SideRun] | None
+) -> Iterator[OldSide]:
     for origin in origins:
         try:
             environment = environments.build(origin.lock)
@@ -52,7 +69,7 @@ def _attempts(origins: Origins, run: Callable[[BuiltEnvironment], SideRun] | Non
             origins.failures.append(error)
             announce(f"Skipped an environment: {error}")
             continue
-        done = run(environment) if run else None
+        done = run(origin, environment) if run else None
         if done and [module for module in missing_modules(done) if origins.needs.add_module(module)]:
             yield from _attempts(origins, run)
             return

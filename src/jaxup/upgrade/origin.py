@@ -34,6 +34,8 @@ class Origin(NamedTuple):
     source: str
     """How it was chosen, such as "as of 2023-08-14, its last commit"."""
     notes: Sequence[str] = ()
+    stands_in: bool = False
+    """Whether its JAX is later than the project's own, which can't be installed."""
 
 
 class Origins:
@@ -180,13 +182,14 @@ class Origins:
         lock, _ = self.needs.resolved(spec, str if is_loosened else self.needs.line_for)
         notes = []
         own = self._pinned_jax() or newest_on("jax", date.when.date().isoformat()) or jax
-        if Version(own) < Version(jax) and own not in SpecifierSet(profile_of("jax").runnable):
+        stands_in = Version(own) < Version(jax) and own not in SpecifierSet(profile_of("jax").runnable)
+        if stands_in:
             notes.append(
                 f"Its own JAX, {own}, has no jaxlib wheel, so the old side has {jax}, the nearest with one."
             )
         if is_loosened:
             notes.append("It did not run with its own pins, so the old side has other releases of that date.")
-        return Origin(lock, f"as of {date.when.date()}, {date.source}", notes)
+        return Origin(lock, f"as of {date.when.date()}, {date.source}", notes, stands_in)
 
     def _python(self, spec: EnvironmentSpec) -> str:
         """The version that the project names, if uv has it."""

@@ -30,16 +30,18 @@ from jaxup.source.diff import unified_diff
 from jaxup.upgrade import transaction
 from jaxup.upgrade.command import default_command, entry_files
 from jaxup.upgrade.destination import Destination, Search
+from jaxup.upgrade.distributions import DROPPED_FROM_PYTHON
 from jaxup.upgrade.held_back import held_back
 from jaxup.upgrade.imports import ProjectImports
 from jaxup.upgrade.loop import Checked, Draft, Loop, overlay
 from jaxup.upgrade.memory import Memory, Original
 from jaxup.upgrade.needs import Needs
-from jaxup.upgrade.old_side import OldSide, find_old_side, works
+from jaxup.upgrade.old_side import OldSide, find_old_side, fix_for_stand_in, works
 from jaxup.upgrade.options import UpgradeOptions
 from jaxup.upgrade.origin import Origin, Origins
 from jaxup.upgrade.result import Edit, Outcome, UpgradeResult
 from jaxup.upgrade.trials import Trial
+from jaxup.wording import plural
 
 
 def upgrade(options: UpgradeOptions) -> UpgradeResult:
@@ -129,7 +131,11 @@ class _Session:
         run = self._run_before if self._command else None
         with ThreadPoolExecutor(1) as pool:
             pool.submit(search.prepare)
-            old = OldSide(likeliest, given, run and run(given)) if given else find_old_side(origins, run)
+            old = (
+                OldSide(likeliest, given, run and run(likeliest, given))
+                if given
+                else find_old_side(origins, run)
+            )
             old = self._usable(old)
         self._needs.imported |= origins.needs.imported
         return old, search if old.origin.lock == likeliest.lock else self._search_from(old.origin)
@@ -148,8 +154,11 @@ class _Session:
         kept = list(map(name_in, self._options.additions.requirements))
         return Search(self._needs, origin.lock, self._imports, self._to, kept)
 
-    def _run_before(self, environment: BuiltEnvironment) -> SideRun:
+    def _run_before(self, origin: Origin, environment: BuiltEnvironment) -> SideRun:
         side = Side(self._before, environment, self._folder, self._command)
+        if origin.stands_in and (count := fix_for_stand_in(side.tree, self._root, origin.lock)):
+            fixes, jax = plural(count, "safe fix"), origin.lock.packages["jax"]
+            self._notes.append(f"To run on JAX {jax}, the old side has {fixes} too, which no run can check.")
         if self._original and (run := self._memory.run_of(side)):
             announce(f"{run.result.where()}: {run.result.summary}, as recorded by the last upgrade")
             return run
@@ -254,10 +263,13 @@ class _Session:
             version = resolution.lock.packages.get(library.name)
             if version and version not in library.releases:
                 yield f"The catalog lacks {library.name} {version} and its fixes; see `jaxup learn`."
+        for each in self._project.requirements(list(map(normalized, self._options.additions.without))):
+            if each.pinned:
+                yield f"{each.name} was left out, so its pin in {each.place} did not move."
         installed = draft.destination.trial.installed
         unknown = [each for each in self._reached if each.is_certain and not installed.has(each.module)]
         for module, use in {each.module.partition(".")[0]: each for each in reversed(unknown)}.items():
-            if not self._needs.provider(use.dotted):
+            if not (self._needs.provider(use.dotted) or module in DROPPED_FROM_PYTHON):
                 yield f"Nothing declares `{module}`, which {use.path} imports; name its package with --with."
 
 

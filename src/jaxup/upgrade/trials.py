@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import tempfile
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -11,10 +12,12 @@ from typing import NamedTuple
 
 from jaxup import catalog
 from jaxup.deps.installed import Installed, parents
+from jaxup.project.declarations import PYTHON
 from jaxup.project.environment import find_environment
 from jaxup.runs import git
 from jaxup.runs.environments import BuiltEnvironment
 from jaxup.runs.process import run_logged
+from jaxup.upgrade.distributions import DROPPED_FROM_PYTHON, distribution_of
 from jaxup.upgrade.imports import ImportUse
 
 _PROBE = Path(__file__).with_name("import_probe.py")
@@ -40,7 +43,10 @@ class Trial:
         self.installed = Installed(find_environment(str(environment.stands_for or environment.path)))
         first_uses: dict[str, ImportUse] = {}
         for each in imports:
-            if self.installed.has(each.module):
+            is_expected = (
+                each.module in DROPPED_FROM_PYTHON or distribution_of(each.dotted) in environment.packages
+            )
+            if is_expected or self.installed.has(each.module):
                 first_uses.setdefault(each.dotted, each)
         self._imports = list(first_uses.values())
 
@@ -65,9 +71,9 @@ class Trial:
             request.write_text(json.dumps([(each.module, each.member) for each in imports]), encoding="utf-8")
             answer.touch()
             command = [str(self.environment.python), str(_PROBE), str(request), str(answer)]
-            variables = {
-                name: value for name, value in git.neutral_variables().items() if name != "PYTHONPATH"
-            }
+            variables = git.neutral_variables() | {"PYTHONPATH": ""}
+            if self.environment.stands_for:
+                variables["PYTHONDONTWRITEBYTECODE"] = "1"
             run_logged(command, Path(scratch), variables, log, _LONGEST_SECONDS, lambda: None)
             answers = [json.loads(line) for line in answer.read_bytes().splitlines()]
         if len(answers) < len(imports):
@@ -79,12 +85,15 @@ class Trial:
     def _failure(self, use: ImportUse, answer: dict[str, object]) -> ImportFailure:
         error, module, files = str(answer["error"]), str(answer["module"]), answer["files"]
         assert isinstance(files, list)
+        error = error.replace(os.path.join(self.environment.site_packages, ""), "")
+        lacking = PYTHON if module in DROPPED_FROM_PYTHON else ""
         if answer["is_missing"] and module in (*parents(use.dotted), use.dotted):
-            return ImportFailure(use, f"`{use.dotted}` is gone", "", self._owner_of(use.dotted), "")
+            provider = lacking or self._owner_of(use.dotted) or distribution_of(use.dotted) or ""
+            return ImportFailure(use, f"`{use.dotted}` is gone", "", provider, lacking and module)
         owners = [self._file_owners[path] for path in files if path in self._file_owners]
         owners = owners or [self._owner_of(use.dotted)]
-        if answer["is_missing"] and not self.installed.has(module):
-            return ImportFailure(use, error, owners[-1], "", module)
+        if answer["is_missing"] and (lacking or not self.installed.has(module)):
+            return ImportFailure(use, error, owners[-1], lacking, module)
         provider = self._owner_of(module) if module else ""
         # A library often raises the error for a removed name itself.
         callers = [each for each in owners if each != (provider or owners[-1])]

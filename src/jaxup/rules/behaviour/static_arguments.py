@@ -8,6 +8,8 @@ from tree_sitter import Node
 
 from jaxup.catalog.parameters import parameters
 from jaxup.catalog.reach import Reach
+from jaxup.fixes.items import remove_items
+from jaxup.fixes.plan import Remedy
 from jaxup.rules.behaviour.change import Behaviour
 from jaxup.rules.behaviour.site import Site
 from jaxup.rules.rule import Diagnostic
@@ -55,7 +57,13 @@ def _check(use: Use, behaviour: Behaviour, target: Reach) -> Iterator[Diagnostic
                 else text(item).isdecimal() and int(text(item)) >= len(taken.positional) and not taken.star
             )
             if is_unknown and (site := Site(use.module, item, behaviour, target)):
-                yield site.diagnostic()
+                is_listed_name = name and item != option.value
+                yield site.diagnostic(_leave_out(site, use, item) if is_listed_name else None)
+
+
+def _leave_out(site: Site, use: Use, item: Node) -> Remedy:
+    edits = remove_items(use.module.code, [item])
+    return site.plan("leave it out", *edits, assumes="it is not a misspelling of a parameter")
 
 
 CHANGES = (
