@@ -21,52 +21,65 @@ CASES = {
         "from jax import tree, tree_util\ntree_util.tree_map\n",
         "from jax import tree\ntree.map\n",
     ),
-    "bare uses": (
+    "the name stays bound": (
         "from jax import tree_map\ntree_map(tree_map)\n",
-        "import jax\njax.tree.map(jax.tree.map)\n",
+        "from jax.tree import map as tree_map\ntree_map(tree_map)\n",
+    ),
+    "so does an unused one": (
+        "from jax.nn import normalize\n",
+        "from jax.nn import standardize as normalize\n",
     ),
     "neighbour keeps its alias": (
-        "import jax\nfrom jax import tree_map, jit as j\ntree_map(j)\n",
-        "import jax\nfrom jax import jit as j\njax.tree.map(j)\n",
+        "from jax import tree_map, jit as j\n",
+        "from jax import jit as j\nfrom jax.tree import map as tree_map\n",
     ),
     "alias is kept": ("from jax import tree_map as tm\ntm(f)\n", "from jax.tree import map as tm\ntm(f)\n"),
     "long list": (
-        "import jax\nfrom jax import (\n    grad,\n    tree_map,\n    vmap,  # v\n)\ntree_map(grad, vmap)\n",
-        "import jax\nfrom jax import (\n    grad,\n    vmap,  # v\n)\njax.tree.map(grad, vmap)\n",
+        "import jax\nfrom jax import (\n    grad,\n    tree_util,\n    vmap,  # v\n)\ntree_util.tree_map\n",
+        "import jax\nfrom jax import (\n    grad,\n    vmap,  # v\n)\njax.tree.map\n",
     ),
     "last items": (
-        "import jax\nfrom jax import jit, tree_map, tree_leaves\ntree_map(jit, tree_leaves)\n",
-        "import jax\nfrom jax import jit\njax.tree.map(jit, jax.tree.leaves)\n",
+        "from jax import jit, tree_map, tree_leaves\n",
+        "from jax import jit\nfrom jax.tree import map as tree_map\n"
+        "from jax.tree import leaves as tree_leaves\n",
     ),
     "merged": (
         "from jax._src.core import ShapedArray\nfrom jax.core import Tracer\nShapedArray, Tracer\n",
         "from jax.core import ShapedArray, Tracer\nShapedArray, Tracer\n",
     ),
     "only statement of a block": (
-        "import jax\nif a:\n    from jax import tree_map\ntree_map\n",
+        "import jax\nif a:\n    from jax import tree_util\ntree_util.tree_map\n",
         "import jax\nif a:\n    pass\njax.tree.map\n",
     ),
     "semicolons": (
-        "import jax; from jax import tree_map; tree_map(f)\n",
+        "import jax; from jax import tree_util; tree_util.tree_map(f)\n",
         "import jax; jax.tree.map(f)\n",
     ),
     "comment after the import": (
-        "import jax\nfrom jax import tree_map  # for the update\ntree_map\n",
+        "import jax\nfrom jax import tree_util  # for the update\ntree_util.tree_map\n",
         "import jax\n# for the update\njax.tree.map\n",
     ),
     "local import": (
-        "def f():\n\tfrom jax import tree_map\n\treturn tree_map\n",
+        "def f():\n\tfrom jax import tree_util\n\treturn tree_util.tree_map\n",
         "def f():\n\timport jax\n\treturn jax.tree.map\n",
     ),
     "below the docstring and future": (
-        '"""Doc."""\nfrom __future__ import annotations\nfrom jax import jit, tree_map\ntree_map(jit)',
-        '"""Doc."""\nfrom __future__ import annotations\nimport jax\nfrom jax import jit\njax.tree.map(jit)',
+        '"""Doc."""\nfrom __future__ import annotations\nfrom jax import jit, tree_util\ntree_util.tree_map',
+        '"""Doc."""\nfrom __future__ import annotations\nimport jax\nfrom jax import jit\njax.tree.map',
+    ),
+    "below an import that may set JAX up": (
+        "import xla_flags\nfrom jax import jit, tree_util\ntree_util.tree_map\n",
+        "import xla_flags\nimport jax\nfrom jax import jit\njax.tree.map\n",
+    ),
+    "above an import that overrides it": (
+        "from jax.nn import normalize\nfrom ours import *\nfrom jax.nn import relu\n",
+        "from jax.nn import standardize as normalize\nfrom ours import *\nfrom jax.nn import relu\n",
     ),
     "import for type checkers only": (
-        "from jax import tree_map\nif TYPE_CHECKING:\n    import jax\ntree_map\n",
+        "from jax import tree_util\nif TYPE_CHECKING:\n    import jax\ntree_util.tree_map\n",
         "import jax\nif TYPE_CHECKING:\n    import jax\njax.tree.map\n",
     ),
-    "unused": ("import os\nfrom jax import tree_map\n", "import os\n"),
+    "unused, with no successor": ("import os\nfrom jax.lax import tie_in\n", "import os\n"),
     "in __all__": (
         "from jax import tree_map\n__all__ = ['tree_map']\n",
         "from jax.tree import map as tree_map\n__all__ = ['tree_map']\n",
@@ -81,7 +94,7 @@ CASES = {
     ),
     "doctest with its own import": (
         'import jax\n"""\n>>> from jax import tree_map\n>>> tree_map(f, x)\n"""\n',
-        'import jax\n"""\n>>> import jax\n>>> jax.tree.map(f, x)\n"""\n',
+        'import jax\n"""\n>>> from jax.tree import map as tree_map\n>>> tree_map(f, x)\n"""\n',
     ),
     "doctest": (
         'import jax\ndef f():\n    """\n    >>> jax.tree_map(f, x)\n    """\n',
@@ -99,6 +112,11 @@ def test_fix(before, after):
 def test_windows_line_ends_and_a_bom_stay(before, after):
     before, after = (b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode() for text in (before, after))
     assert_fixed(before, after)
+
+
+def test_an_import_moves_to_where_it_needs_no_alias():
+    before, after = "from jax import tree_map\n", "from jax.tree_util import tree_map\n"
+    assert_fixed(before, after, select=["removed"])
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """Which successor a name gets, and where an entry holds back."""
 
 import pytest
-from running import assert_fixed, assert_left_alone, check, fix
+from running import assert_fixed, check, fix
 
 
 def rewritten(dotted, *target, unsafe=False):
@@ -65,26 +65,6 @@ def test_a_public_successor_that_needs_a_floor_is_preferred_to_a_private_one():
 
 def test_rewriting_each_call_safely_is_preferred_to_an_unsafe_import():
     assert_fixed("from jax.util import safe_zip\nsafe_zip(a, b)\n", "list(zip(a, b, strict=True))\n")
-
-
-def test_a_key_class_becomes_an_array_only_as_a_type():
-    source = """
-        import jax
-        Key = Union[{alias}, int]
-        def f(key: {annotation}) -> "{annotation}":
-            return isinstance(key, jax.random.KeyArray)
-    """
-    old, new = "jax.random.KeyArray", "jax.Array"
-    before = source.format(alias=old, annotation=old)
-    assert_fixed(before, source.format(alias=old, annotation=new))
-    assert_fixed(before, source.format(alias=new, annotation=new), unsafe=True)
-
-
-@pytest.mark.parametrize(
-    "use", ["isinstance(x, (int, Key))", "issubclass(\n    x, Key)", "class Mine(Key): ..."]
-)
-def test_an_alias_that_is_tested_stays(use):
-    assert_left_alone(f"import jax\nKey = jax.random.KeyArray\n{use}\n", unsafe=True)
 
 
 def test_an_entry_that_holds_only_on_later_releases_names_the_floor():

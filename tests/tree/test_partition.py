@@ -95,3 +95,11 @@ def test_training_one_part_of_an_equinox_model_with_optax():
     assert jnp.allclose(trained.layers[1].bias, model.layers[1].bias - 0.1, atol=1e-4)
     assert len(tree.select(state, tree.path("0/mu"))) == 2
     assert not tree.diff(trained, model)
+
+
+@pytest.mark.parametrize("kind", [tuple, dict])
+def test_a_node_that_unpacks_its_children_comes_back(kind):
+    parts = tree.partition([jax.tree_util.Partial(max, 1, default=4), (2, 3)], kind)
+    function, pair = tree.combine(*parts)
+    assert (function.args, function.keywords, pair) == ((1,), {"default": 4}, (2, 3))
+    assert sorted(jax.tree.leaves(parts)) == [1, 2, 3, 4]

@@ -10,8 +10,8 @@ from jaxup.errors import JaxupError
 from tools.proofs import old_releases
 from tools.proofs.claims import Claim, all_claims, script
 from tools.proofs.fingerprint import fingerprint
-from tools.proofs.judging import faults, run_trials
-from tools.proofs.planning import Proof, Trial, plan, release_before
+from tools.proofs.judging import faults, hostile_faults, run_trials
+from tools.proofs.planning import Proof, Trial, plan, release_before, with_hostile_inputs
 from tools.proofs.running import Outcome
 from tools.proofs.selection import fingerprints_at, fitting
 
@@ -45,6 +45,10 @@ def _planned(claims: Sequence[Claim], failures: list[str]) -> list[Proof]:
     return proofs
 
 
+def _runs_old(arguments: argparse.Namespace) -> bool:
+    return old_releases.can_install() and arguments.fill is None
+
+
 def _choose(arguments: argparse.Namespace, failures: list[str]) -> list[Proof]:
     claims = [
         claim
@@ -58,6 +62,7 @@ def _choose(arguments: argparse.Namespace, failures: list[str]) -> list[Proof]:
     if arguments.changed:
         known = fingerprints_at(arguments.changed)
     required = _planned([claim for claim in claims if fingerprint(claim) not in known], failures)
+    required = [with_hostile_inputs(proof, runs_old=_runs_old(arguments)) for proof in required]
     if arguments.fill is None:
         return required
     others = _planned([claim for claim in claims if fingerprint(claim) in known], failures)
@@ -100,23 +105,29 @@ def _show(proof: Proof) -> None:
 def prove(arguments: argparse.Namespace) -> int:
     failures: list[str] = []
     proofs = _choose(arguments, failures)
-    runs_old = old_releases.can_install() and arguments.fill is None
+    runs_old = _runs_old(arguments)
     outcomes = _from_record(
         [proof.before for proof in proofs if proof.before.release.is_old and not runs_old]
     )
     not_run = sum(proof.before in outcomes for proof in proofs)
     trials = [trial for proof in proofs for trial in proof.trials if trial not in outcomes]
     outcomes |= run_trials(trials, max(arguments.jobs, 1))
+    # These run apart, since an odd input may leave a process in an odd state.
+    hostile = [variant for proof in proofs for variant in proof.hostile]
+    hostile_trials = (trial for each in hostile for trial in (each.before, each.unfixed, each.after))
+    hostile_outcomes = run_trials(hostile_trials, max(arguments.jobs, 1))
     passed = 0
     for proof in proofs:
         if arguments.verbose:
             _show(proof)
-        found = list(faults(proof, outcomes))
+        found = [*faults(proof, outcomes), *hostile_faults(proof, hostile_outcomes)]
         failures += [f"{proof.claim.name}: " + "\n  ".join(found)] if found else []
         passed += not found
     for failure in failures:
         print(f"FAILED {failure}")
     print(f"{passed} proven, {len(failures)} failed, on {len({trial.release for trial in trials})} releases")
+    if hostile:
+        print(f"{len(hostile)} hostile variants of safe fixes were compared")
     if not_run:
         print(f"old side not run for {not_run}: compared with what an earlier run on that release recorded")
     return 1 if failures else 0

@@ -50,6 +50,8 @@ class Claim(NamedTuple):
     """Whether `check` must report something in the example."""
     errors: tuple[str, ...] = ()
     """Patterns, of which one must match the example and its error on the first and last `changed` release."""
+    subject: str = ""
+    """The function or constant, or `.member`, whose use in the example gets hostile inputs."""
 
 
 def all_claims() -> list[Claim]:

@@ -11,8 +11,9 @@ from textwrap import indent, shorten
 
 from jaxup.catalog.profiles import profile_of
 from jaxup.runs.environments import environment
+from tools.proofs.hostile import MAY_START_RAISING, MAY_STOP_RAISING
 from tools.proofs.old_releases import old_python
-from tools.proofs.planning import Proof, Release, Trial
+from tools.proofs.planning import Proof, Release, Trial, Variant
 from tools.proofs.running import Outcome, is_same, run_scripts
 
 
@@ -57,6 +58,32 @@ def faults(proof: Proof, outcomes: Mapping[Trial, Outcome]) -> Iterator[str]:
     for trial in proof.rewritten:
         if fault := _difference(outcomes[trial], expected, proof.before.release):
             yield f"on {trial.release} this {fault}\n{indent(trial.script.rstrip(), '    | ')}"
+
+
+def hostile_faults(proof: Proof, outcomes: Mapping[Trial, Outcome]) -> Iterator[str]:
+    for variant in proof.hostile:
+        if not _survives(variant, proof.claim.subject, outcomes):
+            before, after = (
+                f"{_ending(outcomes[trial])} on {trial.release}\n{indent(trial.script.rstrip(), '    | ')}"
+                for trial in (variant.before, variant.after)
+            )
+            yield f"this {before}\n  but its safe fix {after}"
+
+
+def _survives(variant: Variant, subject: str, outcomes: Mapping[Trial, Outcome]) -> bool:
+    """A safe fix gives the same value, and what raised still does."""
+    old, new, unfixed = outcomes[variant.before], outcomes[variant.after], outcomes[variant.unfixed]
+    if new.error:
+        return bool(old.error) or subject in MAY_START_RAISING
+    if any(not each.error and is_same(each.value, new.value) for each in (old, unfixed)):
+        return True
+    return bool(old.error) and (variant.is_broken or subject in MAY_STOP_RAISING)
+
+
+def _ending(outcome: Outcome) -> str:
+    return (
+        f"raises {_brief(outcome.error)}" if outcome.error else f"gives {_brief(json.dumps(outcome.value))}"
+    )
 
 
 def _difference(outcome: Outcome, expected: Outcome, origin: Release) -> str:

@@ -9,12 +9,14 @@ from typing import NamedTuple
 from jaxup import catalog, rules
 from jaxup.catalog import Library, reach, release_sets
 from jaxup.catalog.facts import Releases
+from jaxup.catalog.lookup import union
 from jaxup.engine.checker import Checker
 from jaxup.engine.files import FileJob
 from jaxup.errors import JaxupError
 from jaxup.project.workspace import Workspace
 from jaxup.semantic.program import Program
 from tools.proofs.claims import Claim, script
+from tools.proofs.hostile import variants
 from tools.proofs.old_releases import JAX_UNDER
 
 
@@ -36,11 +38,26 @@ class Trial(NamedTuple):
     isolated: bool
 
 
+class Variant(NamedTuple):
+    """A hostile variant of an example, before and after its safe fixes."""
+
+    before: Trial
+    after: Trial
+    is_broken: bool
+    """Whether jaxup says that it fails on the release of `before`, so that the fix is meant to change it."""
+
+    @property
+    def unfixed(self) -> Trial:
+        """The old text on the new release. What differs there already is not the fix's doing."""
+        return self.before._replace(release=self.after.release)
+
+
 class Proof(NamedTuple):
     claim: Claim
     before: Trial
     after: Trial | None
     rewritten: tuple[Trial, ...]
+    hostile: tuple[Variant, ...] = ()
 
     @property
     def trials(self) -> tuple[Trial, ...]:
@@ -77,7 +94,7 @@ def plan(claim: Claim) -> Proof:
         .findings
     ):
         raise JaxupError("jaxup reports nothing in its example")
-    meant_for = _rewrites(claim, text)
+    meant_for = {code: union(targets) for code, targets in _rewrites(claim, text).items()}
     if claim.way_back:
         meant_for[script(claim.way_back)] = changed
     rewritten = (
@@ -90,6 +107,31 @@ def plan(claim: Claim) -> Proof:
         trial(last, text),
         trial(release_sets.oldest(changed), text) if changed else None,
         (*rewritten,),
+    )
+
+
+def with_hostile_inputs(proof: Proof, *, runs_old: bool) -> Proof:
+    """Both sides run on one release if there is one that has both, so that only the fix differs."""
+    claim, library = proof.claim, proof.claim.library
+    found = []
+    for targets in _rewrites(claim, script(claim.example)).values() if claim.subject else ():
+        shared = release_sets.newest(union(targets) & claim.works & library.ran)
+        old, new = shared or _last_working(claim), shared or release_sets.oldest(union(targets))
+        job = _job(library, next(target for target in targets if target & new))
+        before, after = (Release(library.name, release_sets.version(library, each)) for each in (old, new))
+        for variant in variants(claim, old) if runs_old or not before.is_old else ():
+            outcome = job.fix(variant.encode(), validate=False, unsafe=False)
+            # On another release, what is still reported may well fail.
+            if outcome.fixed and (shared or not outcome.findings):
+                is_broken = any(before.version in finding.fails_on for finding in outcome.fixed)
+                fixed = Trial(after, outcome.data.decode(), False)
+                found.append(Variant(Trial(before, variant, False), fixed, is_broken))
+    return proof._replace(hostile=tuple(found))
+
+
+def has_safe_fix(claim: Claim, target: Releases) -> bool:
+    return bool(
+        _job(claim.library, target).fix(script(claim.example).encode(), validate=False, unsafe=False).fixed
     )
 
 
@@ -107,10 +149,10 @@ def _last_working(claim: Claim) -> Releases:
     raise JaxupError("no release on which its example works can be run")
 
 
-def _rewrites(claim: Claim, text: str) -> dict[str, Releases]:
-    """Each text into which `fix` wholly mends the example, and the releases that it is meant for."""
+def _rewrites(claim: Claim, text: str) -> dict[str, list[Releases]]:
+    """Each text into which `fix` wholly mends the example, and the targets that it is meant for."""
     library = claim.library
-    meant_for: dict[str, Releases] = {}
+    meant_for: dict[str, list[Releases]] = {}
     unwritten = set(claim.alternatives)
     for target in _targets(library):
         outcome = _job(library, target).fix(text.encode(), validate=False, unsafe=True)
@@ -118,8 +160,7 @@ def _rewrites(claim: Claim, text: str) -> dict[str, Releases]:
         written = {alternative for alternative in claim.alternatives if alternative in descriptions}
         is_left = any(one.severity == "error" or one.rule == "deprecated" for one, _ in outcome.findings)
         if outcome.fixed and (written or not claim.alternatives) and not is_left:
-            code = outcome.data.decode()
-            meant_for[code] = meant_for.get(code, 0) | target
+            meant_for.setdefault(outcome.data.decode(), []).append(target)
             unwritten -= written
     if unwritten:
         raise JaxupError(f"`fix` writes {min(unwritten)} for no target")

@@ -23,9 +23,14 @@ class Outcome(NamedTuple):
     """Each text, and whether the warning points at the script itself."""
 
 
+def variables() -> dict[str, str]:
+    """The environment for a run: four CPU devices, and none of the user's options."""
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith(("JAX_", "FLAX_"))}
+    return inherited | _SETTINGS
+
+
 def run_scripts(python: Path, scripts: Sequence[str]) -> list[Outcome]:
     """In one process. If a script kills it, the rest get another."""
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith(("JAX_", "FLAX_"))}
     outcomes: list[Outcome] = []
     while rest := scripts[len(outcomes) :]:
         with tempfile.TemporaryDirectory() as folder:
@@ -38,7 +43,7 @@ def run_scripts(python: Path, scripts: Sequence[str]) -> list[Outcome]:
                 encoding="utf-8",
                 errors="replace",
                 cwd=folder,
-                env=inherited | _SETTINGS,
+                env=variables(),
             )
             outcomes += [Outcome(**json.loads(line)) for line in output.read_bytes().splitlines()]
         if len(outcomes) < len(scripts):

@@ -54,7 +54,7 @@ def _onward(move: Move, releases: Releases, seen: set[str]) -> Iterator[Change]:
             for later in _followed(new, releases, seen):
                 if isinstance(later, Advice):
                     yield later
-                elif not move.only_in:
+                elif not move.only_annotates:
                     yield later._replace(assumes=" and ".join(filter(None, (move.assumes, later.assumes))))
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from jaxup.catalog import release_sets
 from jaxup.catalog.changes.call_kinds import DROP, CallChange, Keyword, Required
-from jaxup.catalog.changes.kinds import PRIVATE_WILL_DO, Advice, Move
+from jaxup.catalog.changes.kinds import PRIVATE_WILL_DO, Advice, Move, Template
 from jaxup.catalog.facts import Releases
 from jaxup.catalog.lookup import Name, union
 from jaxup.catalog.members import MemberHistory
@@ -66,11 +66,12 @@ def _use(options: Sequence[Replacement]) -> str:
 def _lasting(name: Name) -> Iterator[tuple[Releases, Replacement]]:
     rest = "".join(f".{part}" for part in name.rest)
     for change in successors(name, name.library.newest):
-        if isinstance(change, Advice):
+        if isinstance(change, Advice) or (isinstance(change, Template) and change.deletes):
             continue
         if isinstance(change, Move):
             options = [
-                Replacement(new + rest, None, change.assumes, "", change.only_in) for new in change.new
+                Replacement(new + rest, None, change.assumes, "", "annotations" * change.only_annotates)
+                for new in change.new
             ]
         elif change.is_value:
             options = [Replacement(change.new, None, change.assumes)]

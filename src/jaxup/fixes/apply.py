@@ -14,6 +14,7 @@ from jaxup.semantic.bindings import Binding
 from jaxup.semantic.dataflow import read_offsets
 from jaxup.semantic.import_users import is_exported
 from jaxup.semantic.model import SemanticModel
+from jaxup.semantic.references import Reference
 from jaxup.source.document import Edit
 
 _VARIABLE = re.compile(r"(?<![\w.])[^\W\d]\w*")
@@ -79,14 +80,15 @@ def _orphans(module: SemanticModel, edits: list[Edit]) -> Iterator[Binding]:
     for name in sorted(replaced):
         by_scope = defaultdict(list)
         for binding in module.symbols.imports_of(name):
-            by_scope[binding.scope].append(binding)
+            by_scope[module.symbols.owner(name, binding.scope)].append(binding)
         for scope, imports in by_scope.items():
             start, end = scope.node.byte_range
             if any(start <= offset <= end for offset in written.get(name, ())):
                 continue
             # `import a.b` loads `a.b` for whichever import of `a` is in force.
             all_lose_theirs = _lose_all_reads(module, imports, edits)
-            for binding in imports:
+            # One of the project's own modules may be imported for what it does, too.
+            for binding in (each for each in imports if not module.locate(Reference(each.item.module))):
                 binds_package = binding.item.member is None and binding.item.alias is None
                 is_orphan = all_lose_theirs if binds_package else _lose_all_reads(module, [binding], edits)
                 if is_orphan and not _is_edited(edits, binding.span[0]) and not is_exported(module, binding):

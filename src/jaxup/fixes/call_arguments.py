@@ -15,6 +15,8 @@ from jaxup.catalog.reach import Reach
 from jaxup.catalog.signatures import Signatures
 from jaxup.fixes.argument_editor import ArgumentEditor
 from jaxup.fixes.expressions import ATOM, precedence, source_of
+from jaxup.fixes.hazards import patch_of
+from jaxup.fixes.hidden_arguments import hidden_arguments, lost_parameters
 from jaxup.fixes.importer import spell
 from jaxup.fixes.plan import Addition, Declined, Plan, Remedy, assuming, needs_floor, not_fixed
 from jaxup.semantic.call_checks import CallCheck
@@ -224,7 +226,7 @@ class _Draft:
             return
         given = {name: argument for argument, name in self._meanings.items()}
         gaps = {name: entry.gap for entry in self._entries.values() for name in (entry.old, entry.new)}
-        first = sum(argument.kind == "positional" for argument in self._call.arguments)
+        first = self._count_positional()
         last = max(self._origin.positional.index(argument.keyword) for argument in arguments)
         items = [given.get(name) or gaps.get(name, "") for name in self._origin.positional[first : last + 1]]
         if all(items) and not any(item in self._keywords or item in self._removed for item in items):
@@ -268,7 +270,40 @@ class _Draft:
             good &= ~(reached & union(map(callee.swallowing, self._keywords.values())))
         return good
 
+    def _hidden_arguments(self) -> str | Declined:
+        """The fix is whole only if the arguments that the call doesn't spell out still work."""
+        if self._origin is None:
+            return ""
+        versions = [taken for _, taken, _ in self._versions]
+        keywords, positions = lost_parameters(self._origin, versions)
+        # Old spellings that only warn mix badly with new ones, and a filled gap takes a parameter.
+        keywords |= {
+            old for old, entry in self._entries.items() if entry.new and old in self._origin.keywords
+        }
+        keywords |= {*self._origin.positional[: len(self._positional) + self._count_positional()]}
+        if not self._call.is_partial:
+            keywords -= set(self._meanings.values())
+        else:
+            keywords -= {*self._origin.positional[: self._count_positional()]}
+        # A release that takes both spellings let them be given together.
+        keywords |= {
+            new
+            for argument, new in self._keywords.items()
+            for taken in versions
+            if new in taken.keywords
+            and (argument.keyword in taken.keywords if argument.keyword else taken.star)
+        }
+        return hidden_arguments(self._use.module, self._call, keywords, positions)
+
+    def _count_positional(self) -> int:
+        return sum(argument.kind == "positional" for argument in self._call.arguments)
+
     def plan(self, target: Reach) -> Remedy:
+        hidden = self._hidden_arguments()
+        if isinstance(hidden, Declined):
+            return not_fixed(self.description, hidden.advice)
+        if obstacle := patch_of(self._use):
+            return not_fixed(self.description, obstacle)
         editor = ArgumentEditor(self._use.module, self._call)
         additions: list[Addition] = []
         for argument, keyword in self._keywords.items():
@@ -287,4 +322,4 @@ class _Draft:
                 additions += spelling.additions
                 value = spelling.text
             editor.add(keyword, value)
-        return editor.plan(self.description, assuming(*self._assumptions), tuple(additions))
+        return editor.plan(self.description, assuming(*self._assumptions, hidden), tuple(additions))

@@ -7,6 +7,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import dropwhile
 
 from tree_sitter import Node
 
@@ -14,6 +15,7 @@ from jaxup.fixes import statements
 from jaxup.fixes.plan import Addition
 from jaxup.semantic.bindings import Binding, block_of
 from jaxup.semantic.model import SemanticModel
+from jaxup.semantic.references import is_library
 from jaxup.source.document import Edit
 from jaxup.source.lexical import line_end, line_start
 from jaxup.source.syntax import field
@@ -68,10 +70,12 @@ class _Editor:
             addition.item,
             block.start_byte if block.type == "block" else self._part(anchor),
         )
+        is_contested = self._is_contested(addition)
+        key = (*key[:2], anchor.start_byte) if is_contested else key
         if key in self._added:
             return
         self._added.add(key)
-        neighbours = self._neighbours(anchor)
+        neighbours = [anchor] if is_contested else self._neighbours(anchor)
         for neighbour in neighbours:
             items = [binding.imported for binding in self._survivors(neighbour) if binding.imported]
             if any((i.module, i.member, i.alias) == addition[:3] for i in items):
@@ -81,6 +85,7 @@ class _Editor:
         is_standard = addition.module.partition(".")[0] in sys.stdlib_module_names
         if (
             is_standard
+            and not is_contested
             and addition.anchor.scope.is_module
             and self._add_with_standard_library(addition, anchor)
         ):
@@ -90,7 +95,18 @@ class _Editor:
         if vacated and (keeps_name or len(neighbours) == 1):
             self._replacing[anchor.start_byte].append(addition)
         else:
-            self._insert(addition, neighbours or [anchor])
+            self._insert(addition, (neighbours if is_standard else self._after_setup(neighbours)) or [anchor])
+
+    def _is_contested(self, addition: Addition) -> bool:
+        """Whether the order of the imports decides what the name stands for."""
+        symbols, name = self._module.symbols, addition.alias or addition.member
+        return name is not None and (len(symbols.imports_of(name)) > 1 or bool(symbols.imports_of("*")))
+
+    def _after_setup(self, run: list[Node]) -> list[Node]:
+        """Without the imports above the first of a library, which may set up its environment."""
+        return list(
+            dropwhile(lambda node: not any(is_library(b.item.module) for b in self._items(node)), run)
+        )
 
     def _part(self, statement: Node) -> int:
         """Top-level additions are shared, unless the place of the first might be too late for the others."""

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from jaxup.catalog.changes.kinds import Move, Template
-from jaxup.catalog.lookup import lookup_dotted
+from jaxup.catalog.lookup import is_private, lookup_dotted
 from jaxup.catalog.reach import Reach
-from jaxup.fixes.hazards import hazard
-from jaxup.fixes.importer import can_import, is_unused_word, unavailable
-from jaxup.fixes.limits import outside_limits
+from jaxup.fixes.hazards import hazard, patch_on_path
+from jaxup.fixes.importer import can_import, unavailable
+from jaxup.fixes.limits import within_limits
 from jaxup.fixes.names import (
     advice_on,
     first_plan,
@@ -20,9 +20,8 @@ from jaxup.fixes.names import (
 )
 from jaxup.fixes.plan import Addition, Declined, Plan, Remedy, left_to_a_person, using
 from jaxup.semantic.dataflow import read_offsets
-from jaxup.semantic.import_users import dependents, is_explicit_reexport, is_exported
+from jaxup.semantic.import_users import dependents, dependents_elsewhere, is_explicit_reexport, is_exported
 from jaxup.semantic.uses import Use
-from jaxup.source.document import Edit
 
 
 def for_import(use: Use, target: Reach) -> Remedy:
@@ -38,43 +37,41 @@ def for_import(use: Use, target: Reach) -> Remedy:
 
 
 def _import_attempts(use: Use, users: list[Use], target: Reach) -> Iterator[Remedy]:
+    """Best first. Moving the import keeps its name bound, so it comes before any change to the uses."""
     binding = use.binding
     assert binding is not None and binding.imported is not None
-    item, module = binding.imported, use.module
+    item = binding.imported
     if plan := _no_longer_a_module(use, target):
         yield plan
     moves = list(_import_moves(use, users, target))
     plans = [move for move in moves if isinstance(move, Plan)]
-    exported = item.bound_module == item.module and is_exported(module, binding)
-    if plans and plans[0].assumes and users and not exported:
-        each = _for_each(users, target)
-        if isinstance(each, Plan) and not each.assumes:
-            yield each
-    if plans and (item.alias or plans[0].additions[0].alias is None) and not is_explicit_reexport(binding):
-        yield plans[0]
-    if exported:
+    plans.sort(key=lambda plan: (bool(plan.assumes), not _keeps_its_name(plan, use)))
+    if is_explicit_reexport(binding) and not use.reached_on(target) & use.missing:
         # `x as x` marks a re-export for type checkers, and `y as x` doesn't.
-        fitting = [
-            p
-            for p in plans
-            if not is_explicit_reexport(binding) or p.additions[0].alias == p.additions[0].member
-        ]
-        yield from fitting or (plans if use.reached_on(target) & use.missing else ())
-    elif users and plans and (renamed := _renamed_in_place(use, users, plans[0])):
-        yield renamed
-    if users:
-        remedy = _for_each(users, target)
-        if exported and isinstance(remedy, Plan):
-            remedy = left_to_a_person(remedy, f"other code may take `{binding.name}` from here")
-        yield remedy
-        if not is_explicit_reexport(binding):
-            yield from plans
-    elif not exported:
-        yield _unused(use, target)
-        yield from plans
+        usable = [plan for plan in plans if plan.additions[0].alias == plan.additions[0].member]
+    else:
+        usable = plans
+    yield from (plan for plan in usable if not plan.assumes)
+    exported = item.bound_module == item.module and is_exported(use.module, binding)
+    unbinding = _for_each(users, target) if users else _unused(use, target)
+    if isinstance(unbinding, Plan) and exported:
+        unbinding = left_to_a_person(unbinding, f"other code may take `{binding.name}` from here")
+    if isinstance(unbinding, Plan) and not unbinding.assumes:
+        yield unbinding
+    yield from usable
+    yield unbinding
     yield from (move for move in moves if isinstance(move, Declined))
     if plans:
         yield left_to_a_person(plans[0], f"`{binding.name}` is re-exported")
+
+
+def _keeps_its_name(move: Plan, use: Use) -> bool:
+    """Whether it needs no `as`, and leads to a name that lasts."""
+    assert use.binding is not None
+    new = move.successors[0]
+    name = lookup_dotted(new)
+    lasts = name is None or (bool(name.holds_on & name.library.newest) and not is_private(new))
+    return lasts and new.rpartition(".")[2] == use.binding.name
 
 
 def _no_longer_a_module(use: Use, target: Reach) -> Plan | None:
@@ -98,17 +95,21 @@ def _import_moves(use: Use, users: list[Use], target: Reach) -> Iterator[Remedy]
     item, reach = binding.imported, use.reach & target
     if item.bound_module != item.module:
         return
+    elsewhere = list(dependents_elsewhere(use.module, binding)) if use.name.is_module else []
     for change in rewrites_of(use, target):
         if isinstance(change, Template):
             continue
-        if refusal := outside_limits(change, use, users, target):
-            yield refusal
+        limited = within_limits(change, use, target)
+        if isinstance(limited, Declined):
+            yield limited
             continue
         for new in change.new:
             parent, _, short = new.rpartition(".")
             if refusal := unavailable(new, reach):
                 yield without_private_floor(refusal, change, new)
-            elif all(_carries_over(user, new, target) for user in users):
+            elif obstacle := patch_on_path(use.module, new):
+                yield left_to_a_person(using(new), obstacle)
+            elif all(_carries_over(user, new, target) for user in (*users, *elsewhere)):
                 alias = None if binding.name == short and not is_explicit_reexport(binding) else binding.name
                 if (item.member is None or not parent) and can_import(new, None, reach):
                     addition = Addition(new, None, None if new == binding.name else binding.name, binding)
@@ -119,12 +120,11 @@ def _import_moves(use: Use, users: list[Use], target: Reach) -> Iterator[Remedy]
                 plan = using(new)._replace(
                     additions=(addition,),
                     removals=(binding,),
-                    assumes=change.assumes,
+                    assumes=limited,
                     renames=((item.dotted, new),),
                 )
-                remedy = with_adapted_calls(
-                    plan, change, [(user, _moved(user, new)) for user in users], target
-                )
+                uses = [(user, _moved(user, new)) for user in users]
+                remedy = with_adapted_calls(plan, change, [*uses, (use, new)], target)
                 yield without_private_floor(remedy, change, new)
 
 
@@ -142,18 +142,6 @@ def _carries_over(user: Use, new: str, target: Reach) -> bool:
         isinstance(change, Move) and dotted in change.new for change in rewrites_of(user, target)
     )
     return is_successor and unavailable(dotted, user.reach & target) is None
-
-
-def _renamed_in_place(use: Use, users: list[Use], move: Plan) -> Plan | None:
-    """`from m import old` becomes `from m import new`, if the successor is in the same module."""
-    addition = move.additions[0]
-    short = addition.member
-    if addition.module != use.reference.module or short is None or not is_unused_word(use.module, short):
-        return None
-    if any(hazard(user) for user in users):
-        return None
-    edits = tuple(Edit(user.span[0], user.span[0] + len(user.root.encode()), short) for user in users)
-    return move._replace(edits=edits + move.edits, additions=(addition._replace(alias=None),))
 
 
 def _for_each(users: list[Use], target: Reach) -> Remedy:

@@ -10,15 +10,19 @@ from typing import NamedTuple
 from jaxup.catalog import release_sets
 from jaxup.catalog.lookup import is_private, lookup, lookup_dotted, union
 from jaxup.catalog.reach import Reach, releases_in
+from jaxup.fixes.hazards import patch_on_path
 from jaxup.fixes.plan import Addition, Declined
 from jaxup.semantic.bindings import Binding, always_runs_before, block_of
+from jaxup.semantic.import_graph import module_name
 from jaxup.semantic.memo import memoized
 from jaxup.semantic.model import SemanticModel
+from jaxup.semantic.name_clashes import clash_with, is_starred_in
+from jaxup.semantic.patches import is_patched
 from jaxup.semantic.references import Reference
 from jaxup.semantic.resolver import resolve_name
 from jaxup.semantic.submodules import unloaded_submodule
 from jaxup.semantic.uses import Use
-from jaxup.source.syntax import is_docstring
+from jaxup.source.syntax import contains
 
 
 class Spelling(NamedTuple):
@@ -51,7 +55,11 @@ def can_import(module: str, member: str | None, reach: Reach) -> bool:
 def spell(dotted: str, use: Use, target: Reach) -> Spelling | Declined:
     """The text for `dotted` in the place of a use, valid on every release that reaches it."""
     reach = use.reach & target
-    return unavailable(dotted, reach) or _Speller(dotted, use, reach, target).best()
+    if refusal := unavailable(dotted, reach):
+        return refusal
+    if dotted != use.name.symbol and (obstacle := patch_on_path(use.module, dotted)):
+        return Declined(obstacle)
+    return _Speller(dotted, use, reach, target).best()
 
 
 class _Speller:
@@ -107,7 +115,9 @@ class _Speller:
     def _is_bound(self, variable: str, reference: Reference) -> bool:
         """Whether the variable surely has its value whenever the use runs."""
         use, bindings = self._use, self._bindings(variable)
-        if self._reach & ~reference.reach:
+        if self._reach & ~reference.reach or is_starred_in(self._module, variable, reference.dotted):
+            return False
+        if is_patched(self._module, module_name(self._module.path), variable):
             return False
         if not bindings:
             # Only code that already leans on a name that it doesn't import may lean on another.
@@ -128,11 +138,13 @@ class _Speller:
         )
 
     def _shares_namespace(self, binding: Binding) -> bool:
-        """Doctests share no imports, whereas a notebook's cells do."""
+        """Doctests share no imports. Of a notebook's other cells, only the old import's has surely run."""
         module = self._module
-        return not module.is_doctest or module.part_at(binding.span[0]) == module.part_at(
-            self._use.place.start_byte
-        )
+        is_notebook = module.path.endswith(".ipynb")
+        if not module.is_doctest and not is_notebook:
+            return True
+        origins = [origin.span[0] for origin in self._origins()] if is_notebook else []
+        return module.part_at(binding.span[0]) in map(module.part_at, [self._use.place.start_byte, *origins])
 
     def _origins(self) -> list[Binding]:
         """What binds the name that is being replaced."""
@@ -175,6 +187,16 @@ class _Speller:
             not rival.imported or Reference.bound_by(rival.imported) != Reference(package) for rival in rivals
         ):
             return Declined(f"`{package}` means something else here")
+        symbols = self._module.symbols
+        home = symbols.owner(package, anchor.scope)
+        if home.is_module and (clash := clash_with(self._module, package)):
+            return Declined(f"it needs `import {module}`, but {clash}")
+        is_hidden = any(
+            symbols.owner(package, rival.scope) != home and contains(home.node, rival.scope.node)
+            for rival in self._bindings(package)
+        )
+        if is_hidden or not contains(home.node, self._use.place):
+            return Declined(f"it needs `import {module}`, and there is no single place for that")
         if not anchor.scope.is_module:
             # A local import would hide the outer name from the lines above it.
             earlier = self._module.tree.identifiers(package, anchor.scope.node)
@@ -199,14 +221,3 @@ def _imported_names(module: SemanticModel, package: str) -> list[tuple[str, str]
     """Each variable that an import from the package binds, with what it stands for."""
     items = (binding.item for binding in module.symbols.imports if binding.item.package == package)
     return list(dict.fromkeys((item.name, Reference.bound_by(item).dotted) for item in items))
-
-
-@memoized()
-def is_unused_word(module: SemanticModel, word: str) -> bool:
-    """Whether a new variable of this name can't clash with anything."""
-    for offset in module.tree.offsets(word):
-        holder, region = module.tree.node_at(offset).parent, module.tree.region_at(offset)
-        is_prose = region == "comment" or (region == "string" and holder is not None and is_docstring(holder))
-        if not is_prose and module.code[offset - 1 : offset] != b".":
-            return False
-    return not hasattr(builtins, word)

@@ -2,29 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
-from tree_sitter import Node
-
 from jaxup.catalog.changes.kinds import Move, Template
 from jaxup.catalog.reach import Reach, releases_in
-from jaxup.fixes.plan import Declined
-from jaxup.semantic.bindings import binding_at
-from jaxup.semantic.dataflow import reads_of
+from jaxup.fixes.plan import Declined, assuming
 from jaxup.semantic.uses import Use
-from jaxup.source.syntax import ancestors, callee_text, field
 
-_TYPE_EXPRESSION = frozenset({"subscript", "binary_operator", "list", "parenthesized_expression"})
+ONLY_ANNOTATES = "it serves only as an annotation"
 
 
-def outside_limits(
-    change: Move | Template, use: Use, readers: Sequence[Use], target: Reach
-) -> Declined | None:
-    """Why the entry is not for this use. `readers` is the use itself, or those of its import."""
-    if isinstance(change, Move) and change.only_in:
-        allows_alias = change.only_in == "types"
-        if not readers or not all(one.in_annotation or (allows_alias and _is_alias(one)) for one in readers):
+def within_limits(change: Move | Template, use: Use, target: Reach) -> str | Declined:
+    """What the entry assumes for this use, or why it is not for it."""
+    assumes = change.assumes
+    if isinstance(change, Move) and change.only_annotates:
+        from jaxup.semantic.type_uses import Role, role_of, role_of_variable
+
+        if use.binding:
+            role = role_of_variable(use.module, use.binding)
+        else:
+            role = Role.CLASS if use.name.rest else role_of(use.module, use.place)
+        if role == Role.CLASS:
             return Declined("")
+        assumes = assuming(assumes, ONLY_ANNOTATES if role == Role.UNKNOWN else "")
     library = use.name.library
     releases = releases_in(use.reach & target, library)
     if change.since and releases & library.before(change.since):
@@ -32,19 +30,4 @@ def outside_limits(
             return Declined("")
         subject = f"`{change.new[0]}`" if isinstance(change, Move) else "rewriting it"
         return Declined(f"{subject} needs {library.name}>={change.since}", change.since)
-    return None
-
-
-def _is_alias(use: Use) -> bool:
-    """`Key = Union[..., use]`, where the file doesn't test or subclass `Key`."""
-    statement = next(node for node in use.ancestors if node != use.node and node.type not in _TYPE_EXPRESSION)
-    alias = binding_at(field(statement, "left")) if statement.type == "assignment" else None
-    return alias is not None and not any(map(_needs_a_class, reads_of(use.module, alias)))
-
-
-def _needs_a_class(read: Node) -> bool:
-    holders = (node.parent for node in ancestors(read) if node.type == "argument_list")
-    return any(
-        each and (each.type == "class_definition" or callee_text(each) in ("isinstance", "issubclass"))
-        for each in holders
-    )
+    return assumes

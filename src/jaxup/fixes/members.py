@@ -11,12 +11,22 @@ from jaxup.catalog.parameters import parameters
 from jaxup.catalog.reach import Reach, releases_in
 from jaxup.fixes.expressions import ATOM, is_printed, precedence, source_of
 from jaxup.fixes.placing import spell_at
-from jaxup.fixes.plan import COMMENT_LOST, TEXT_IS_PRINTED, Addition, Declined, Plan, Remedy, not_fixed
+from jaxup.fixes.plan import (
+    COMMENT_LOST,
+    TEXT_IS_PRINTED,
+    Addition,
+    Declined,
+    Plan,
+    Remedy,
+    assuming,
+    not_fixed,
+)
 from jaxup.semantic.bindings import FUNCTIONS, scopes_around
 from jaxup.semantic.calls import bind, read_call
 from jaxup.semantic.fields import field_assignments
 from jaxup.semantic.inference import infer_binding
 from jaxup.semantic.model import SemanticModel
+from jaxup.semantic.placement import is_on_one_device, may_use_pmap
 from jaxup.semantic.side_effects import has_effects
 from jaxup.source.document import Edit
 from jaxup.source.syntax import (
@@ -27,6 +37,7 @@ from jaxup.source.syntax import (
     dotted_text,
     field,
     is_field,
+    one_line,
     outer,
     text,
 )
@@ -62,6 +73,13 @@ def member_remedy(
         return remedy
     if obstacle := _obstacle(module, node, remedy):
         return not_fixed(remedy.description, obstacle)
+    owner = field(node, "object")
+    if written.on_many_devices and not is_on_one_device(module, owner):
+        if written.drops_pmap_axis and may_use_pmap(module):
+            return not_fixed(
+                remedy.description, "each shard of a result of `pmap` now has a leading axis of 1"
+            )
+        assumes = assuming(assumes, written.on_many_devices.format(one_line(owner)))
     return remedy._replace(assumes=assumes)
 
 

@@ -5,16 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterable
 from itertools import pairwise
 
+from jaxup.catalog import release_sets
 from jaxup.catalog.changes.kinds import Move
 from jaxup.catalog.facts import Releases
 from jaxup.catalog.lookup import lookup_dotted, union
 from jaxup.catalog.parameters import Parameters
 from jaxup.catalog.reach import Reach, releases_in
 from jaxup.catalog.signatures import Signatures, is_shifted, signatures, takes_all_of
+from jaxup.fixes.hidden_arguments import hidden_arguments, lost_parameters
 from jaxup.fixes.plan import Declined, Plan, Remedy, assuming, left_to_a_person
 from jaxup.semantic.call_checks import CallCheck
 from jaxup.semantic.calls import Call, bind, call_through
 from jaxup.semantic.constants import resolve_constant
+from jaxup.semantic.import_users import is_exported
 from jaxup.semantic.uses import Use
 from jaxup.source.syntax import ancestors, children, field, outer
 
@@ -53,19 +56,46 @@ def _adapted(use: Use, new: Signatures, move: Move, target: Reach) -> Remedy | N
     releases &= ~union(alike)
     taking = [taken for taken, on in new.versions if on & releases]
     history = [taken for taken, _ in sorted(old.versions, key=lambda pair: -pair[1])] if old else []
+    takes_all = not history or all(takes_all_of(one, history[0]) for one in taking)
+    if use.binding:
+        is_unseen = not takes_all and is_exported(use.module, use.binding)
+        return Plan("", assumes=f"the calls in other files suit `{new.symbol}`") if is_unseen else None
     call = call_through(use.module, use.node)
+    doubt = _earlier_meaning(use, call, old) if call and old else ""
     if call is None or call.has("*") or call.has("**"):
         is_exempt = outer(use.node)[1].type == "decorator" or _is_only_compared(use)
-        is_doubtful = history and not is_exempt and not all(takes_all_of(one, history[0]) for one in taking)
-        doubt = f"`{new.symbol}` takes the arguments that it is given" if is_doubtful else ""
-    else:
-        doubt = ""
+        doubt = doubt if takes_all or is_exempt else f"`{new.symbol}` takes the arguments that it is given"
+    elif call.is_partial and not takes_all:
+        hidden = hidden_arguments(use.module, call, *lost_parameters(history[0], taking))
+        if isinstance(hidden, Declined):
+            return hidden
+        doubt = doubt or hidden
     if call is not None and (given := _given_any(use, call, move.unless_given)):
         return Declined(f"it doesn't take a bare `{given.rpartition('.')[2]}`")
     remedy = call and _mended(use, call, history, new, releases, target)
     if isinstance(remedy, Declined):
         return remedy
     return (remedy or Plan(""))._replace(assumes=(remedy and remedy.assumes) or doubt)
+
+
+def _earlier_meaning(use: Use, call: Call, old: Signatures) -> str:
+    """What to assume if the call's positions meant something else on a release that it may be written for."""
+    project = use.module.workspace.project_of(use.module.path)
+    oldest = project.oldest_version(old.library.name) if project else None
+    possible = old.library.since(oldest) if oldest else old.library.all
+    fitting = [
+        (taken, on)
+        for taken, on in sorted(old.versions, key=lambda pair: -pair[1])
+        if on & possible and bind(call.arguments, taken, partial=call.is_partial).fits
+    ]
+    count = sum(argument.kind == "positional" for argument in call.arguments)
+    for taken, on in fitting[1:] if count else ():
+        latest = fitting[0][0]
+        is_another = set(taken.names).isdisjoint(latest.names) and len(taken.names) != len(latest.names)
+        if is_shifted(latest, taken, count) or (is_another and not (taken.star or latest.star)):
+            last = release_sets.label(old.library, release_sets.newest(on))
+            return f"the call wasn't written for {last} or earlier, where its arguments meant something else"
+    return ""
 
 
 def _is_only_compared(use: Use) -> bool:

@@ -12,7 +12,7 @@ from jaxup.catalog.successors import advice_for, successors
 from jaxup.catalog.versions import version_key
 from jaxup.fixes.hazards import hazard
 from jaxup.fixes.importer import spell, unavailable
-from jaxup.fixes.limits import outside_limits
+from jaxup.fixes.limits import within_limits
 from jaxup.fixes.plan import Declined, Plan, Remedy, left_to_a_person, using
 from jaxup.semantic.resolver import resolve_name
 from jaxup.semantic.uses import Use
@@ -53,8 +53,13 @@ def for_expression(use: Use, target: Reach) -> Remedy:
 
 
 def _attempts(change: Move | Template, use: Use, target: Reach) -> Iterator[Remedy]:
-    if refusal := outside_limits(change, use, [use], target):
-        yield refusal
+    assumes = within_limits(change, use, target)
+    if isinstance(assumes, Declined):
+        yield assumes
+    elif isinstance(change, Template) and change.deletes:
+        from jaxup.fixes.deletions import delete_statement
+
+        yield delete_statement(change, use)
     elif isinstance(change, Template) and change.is_value:
         from jaxup.fixes.values import substitute
 
@@ -65,9 +70,11 @@ def _attempts(change: Move | Template, use: Use, target: Reach) -> Iterator[Reme
         yield expand(change, use, target)
     else:
         for new in change.new:
-            remedy = with_adapted_calls(
-                replace(use, new, target, change.assumes), change, [(use, new)], target
-            )
+            remedy = with_adapted_calls(replace(use, new, target, assumes), change, [(use, new)], target)
+            if isinstance(remedy, Plan) and change.only_annotates:
+                from jaxup.fixes.unions import without_repeats
+
+                remedy = without_repeats(remedy, use, new)
             yield without_private_floor(remedy, change, new)
 
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from tree_sitter import Node
-
 from jaxup.catalog import Library, option_values, release_sets
 from jaxup.catalog.changes.options import ADVICE, Renamed, Respelled, Settled
 from jaxup.catalog.facts import Releases
@@ -11,7 +9,7 @@ from jaxup.catalog.option_values import literal, written
 from jaxup.fixes.expressions import quoting_obstacle, source_of
 from jaxup.fixes.items import remove_items
 from jaxup.fixes.plan import Declined, Plan, Remedy, needs_floor, not_fixed
-from jaxup.fixes.statements import delete_alone
+from jaxup.fixes.statements import delete_alone, statement_of
 from jaxup.semantic.config_options import Mention
 from jaxup.semantic.model import SemanticModel
 from jaxup.semantic.side_effects import has_effects
@@ -48,7 +46,7 @@ def for_missing(module: SemanticModel, mention: Mention, library: Library, reach
     description = "delete it, since that is now always so"
     matters = reached & ~option_values.lacking(library, mention.option)
     if matters and _is_named_again(module, mention):
-        return not_fixed(description, "this file names the option more than once")
+        return not_fixed(description, "the project names the option more than once")
     if matters := matters & ~option_values.defaulting_to(library, mention.option, entry.value):
         return _from_floor("delete it", library, matters)
     edits = _deletion(module, mention)
@@ -57,7 +55,17 @@ def for_missing(module: SemanticModel, mention: Mention, library: Library, reach
 
 def _is_named_again(module: SemanticModel, mention: Mention) -> bool:
     name = string_value(mention.label) or text(mention.label)
-    return len([*module.tree.strings(name), *module.tree.identifiers(name)]) > 1
+    if len([*module.tree.strings(name), *module.tree.identifiers(name)]) > 1:
+        return True
+    graph, option = module.import_graph, mention.option
+    other_spelling = option if name.isupper() else option.upper()
+    return other_spelling.encode() in module.tree.words or (
+        graph is not None
+        and any(
+            graph.files_with(module.path, word) or graph.is_in_configuration(module.path, word)
+            for word in (option, option.upper())
+        )
+    )
 
 
 def _from_floor(description: str, library: Library, bad: Releases) -> Declined:
@@ -120,16 +128,8 @@ def for_assignment(mention: Mention, library: Library, reached: Releases) -> Rem
     return Plan(description, (edit,), assumes="the option is meant to take effect")
 
 
-def _statement(node: Node) -> Node | None:
-    """The statement that is nothing but this expression."""
-    parent = node.parent
-    if parent is not None and parent.type == "expression_statement" and len(children(parent)) == 1:
-        return parent
-    return node if parent is not None and parent.type in ("block", "module") else None
-
-
 def _deletion(module: SemanticModel, mention: Mention) -> tuple[Edit, ...]:
-    statement = _statement(mention.place)
+    statement = statement_of(mention.place)
     if statement is None or mention.access != "update" or not mention.value:
         return ()
     if has_effects(module, mention.value):

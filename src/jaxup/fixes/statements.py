@@ -73,6 +73,14 @@ def hoist_comments(code: bytes, statement: Node) -> list[Edit]:
     return [Edit(start, start, "".join(f"{indent or ''}{comment}\n" for comment in comments))]
 
 
+def statement_of(node: Node) -> Node | None:
+    """The statement that is nothing but this expression."""
+    parent = node.parent
+    if parent is not None and parent.type == "expression_statement" and len(children(parent)) == 1:
+        return parent
+    return node if parent is not None and parent.type in ("block", "module") else None
+
+
 def delete_alone(code: bytes, statement: Node) -> list[Edit]:
     """For a plan that can't know whether other plans delete the rest of the statement's block."""
     block = statement.parent

@@ -44,6 +44,7 @@ from jaxup.fixes.plan import (
     left_to_a_person,
     plan_of,
 )
+from jaxup.fixes.waivers import is_shown_to_be
 from jaxup.semantic.bindings import COMPREHENSIONS, binding_at, is_read, scopes_around
 from jaxup.semantic.calls import Argument, Bound, argument_at, bind
 from jaxup.semantic.side_effects import has_effects, order_matters
@@ -81,6 +82,11 @@ def expand(template: Template, use: Use, target: Reach) -> Remedy:
         return _Expansion(template, use, target).fill_in(plan, tree)
     except _ObstacleError as obstacle:
         return left_to_a_person(plan, str(obstacle))
+
+
+def names_in(template: Template) -> dict[tuple[int, int], str]:
+    """The dotted names that `new` spells, by their span in its tree."""
+    return _read(template.parameters, template.new)[2]
 
 
 @cache
@@ -134,9 +140,16 @@ class _Expansion:
         own = precedence(expressions.expression_in(source) if is_parameter else tree)
         evaluated = sorted(self._placed, key=lambda pair: _is_deferred(pair[1]))
         reordered = order_matters(self._module, [argument.value for argument, _ in evaluated])
-        assumes = assuming(self._template.assumes, expressions.ANY_ORDER * reordered)
+        assumes = assuming(self._assumption(), expressions.ANY_ORDER * reordered)
         edit = Edit(*self._call.byte_range, fitted(source, own, self._call))
         return plan._replace(edits=(edit,), additions=tuple(dict.fromkeys(self._additions)), assumes=assumes)
+
+    def _assumption(self) -> str:
+        if self._template.safe_for:
+            name, kind = self._template.safe_for
+            if is_shown_to_be(self._module, self._bound.given[name].value, kind):
+                return ""
+        return self._template.assumes
 
     def _check_evaluations(self) -> None:
         bound = self._bound

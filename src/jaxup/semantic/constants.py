@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from jaxup.semantic.dataflow import reads_of
 from jaxup.semantic.model import SemanticModel
+from jaxup.semantic.outside_readers import is_taken_elsewhere
 from jaxup.source.syntax import ancestors, callee_text, field, is_field, outer, text, unwrapped
 
 _IMMUTABLE = frozenset({"string", "integer", "float", "true", "false", "none", "tuple", "expression_list"})
@@ -39,7 +40,7 @@ def resolve_constant(module: SemanticModel, node: Node) -> Constant:
     )
     if value.type not in _IMMUTABLE and (has_other_name or not all(map(_only_reads, others))):
         return Constant(node, False)
-    is_taken = binding.scope.is_module and module.is_imported_elsewhere(binding.name)
+    is_taken = binding.scope.is_module and is_taken_elsewhere(module, binding.name)
     return Constant(value, bool(others or has_other_name or is_taken))
 
 

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterator
 
-from jaxup.semantic.bindings import Binding
+from jaxup.semantic.bindings import Binding, is_read
 from jaxup.semantic.dataflow import read_offsets
 from jaxup.semantic.memo import memoized
 from jaxup.semantic.model import SemanticModel
+from jaxup.semantic.outside_readers import is_taken_elsewhere
 from jaxup.semantic.use_finder import uses_at
 from jaxup.semantic.uses import Use
 from jaxup.source.lexical import line_end, line_start
-from jaxup.source.syntax import is_docstring
+from jaxup.source.syntax import arguments, identifiers_in, is_docstring, is_field, outer
 
 _KEPT_ON_PURPOSE = rb"(?i)#.*(?:noqa(?!:)|F401|unused-import|reportUnusedImport)"
 _DOCTEST_OR_TYPE_COMMENT = rb"^\s*(?:>>>|\.\.\.) |# *type:"
@@ -37,17 +39,30 @@ def dependents(module: SemanticModel, binding: Binding) -> list[Use]:
     ]
 
 
+def dependents_elsewhere(module: SemanticModel, binding: Binding) -> Iterator[Use]:
+    """The uses in other files that may go through an import, by its name."""
+    prefix = f"{binding.item.dotted}."
+    for other in module.others_with(binding.name) if is_taken_elsewhere(module, binding.name) else ():
+        for node in other.tree.identifiers(binding.name):
+            start = node.parent if node.parent and is_field(node, node.parent, "attribute") else node
+            uses = uses_at(other, start.start_byte)
+            yield from (use for use in uses if f"{use.reference.dotted}.".startswith(prefix))
+
+
 def is_exported(module: SemanticModel, binding: Binding) -> bool:
     """Whether the name may be wanted for more than this file's own code."""
     item = binding.imported
     if item is None:
         return True
     statement = module.code[binding.node.start_byte : line_end(module.code, binding.node.end_byte)]
-    if _is_mentioned(module, binding.name):
+    scope = module.symbols.owner(binding.name, binding.scope)
+    if _is_mentioned(module, binding.name) or scope.is_class:
         return True
-    if binding.scope.is_class:
+    if not scope.is_module:
+        return False
+    if _is_read_out_of_order(module, binding.name) or (item.member and _looks_up_globals(module)):
         return True
-    if not binding.scope.is_module or not module.is_importable:
+    if not module.is_importable:
         return False
     return (
         is_explicit_reexport(binding)
@@ -56,7 +71,25 @@ def is_exported(module: SemanticModel, binding: Binding) -> bool:
             os.path.basename(module.path).startswith("__init__.")
             and item.name != item.module.partition(".")[0]
         )
-        or module.is_imported_elsewhere(binding.name)
+        or is_taken_elsewhere(module, binding.name)
+    )
+
+
+@memoized()
+def _is_read_out_of_order(module: SemanticModel, name: str) -> bool:
+    """Whether it is read above all that binds it, as a notebook's cell may that is run later."""
+    reads = () if module.is_importable else module.tree.identifiers(name)
+    return any(is_read(node) and not module.bindings_of(node) for node in reads)
+
+
+@memoized()
+def _looks_up_globals(module: SemanticModel) -> bool:
+    """Whether the module may find its own globals by a computed name."""
+    tree = module.tree
+    calls = (call for name in ("globals", "vars") for call in tree.function_calls(name))
+    tables = (outer(node)[1] for node in tree.attributes("modules"))
+    return any(not arguments(call) for call in calls) or any(
+        table.type == "subscript" and "__name__" in identifiers_in(table) for table in tables
     )
 
 

@@ -27,3 +27,21 @@ def memoized(in_a_cycle: object = None) -> Callable[[_Question], _Question]:
         return cast("_Question", answer)
 
     return decorate
+
+
+def remembered_for_the_run(in_a_cycle: object) -> Callable[[_Question], _Question]:
+    """For a question about what the other files do with a module. The answer outlives the module's model."""
+
+    def decorate(function: _Question) -> _Question:
+        @wraps(function)
+        def answer(module: SemanticModel, *arguments: object) -> object:
+            graph = module.import_graph
+            key, memo = (function, module.path, *arguments), graph.answers if graph else module.memo
+            if key not in memo:
+                memo[key] = in_a_cycle
+                memo[key] = function(module, *arguments)
+            return memo[key]
+
+        return cast("_Question", answer)
+
+    return decorate

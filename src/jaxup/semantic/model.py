@@ -7,7 +7,7 @@ import re
 from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
@@ -22,6 +22,7 @@ from jaxup.project.inputs import EVERYTHING
 from jaxup.project.workspace import Workspace
 from jaxup.semantic.bindings import Binding
 from jaxup.semantic.execution import execution_time
+from jaxup.semantic.import_graph import ImportGraph
 from jaxup.semantic.imports import Import, possible_imports
 from jaxup.semantic.references import Reference, Resolution, is_library
 from jaxup.semantic.symbols import SymbolTable
@@ -91,9 +92,19 @@ class SemanticModel(ABC):
     def load(self, path: str) -> SemanticModel | None:
         """Another of the user's modules, if it can be read."""
 
+    @property
     @abstractmethod
-    def is_imported_elsewhere(self, name: str) -> bool:
-        """Whether another file takes this global. May give false positives."""
+    def import_graph(self) -> ImportGraph | None:
+        """None in a run that doesn't read the rest of the project."""
+
+    @abstractmethod
+    def others(self, paths: Iterable[str]) -> Iterator[SemanticModel]:
+        """The code in these files of the project, as far as it parses."""
+
+    def others_with(self, word: str, pattern: str = "") -> Iterator[SemanticModel]:
+        """The other files that have a word. The pattern only saves parsing those that can't matter."""
+        graph = self.import_graph
+        return self.others(graph.files_with(self.path, word, pattern) if graph else ())
 
     def qualified_name(self, node: Node) -> str | None:
         """The one name that an expression stands for, such as `functools.partial` or `builtins.zip`."""

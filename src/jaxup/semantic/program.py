@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
+
 from tree_sitter import Node
 
 from jaxup.catalog.reach import Reach, Truth
@@ -13,6 +15,7 @@ from jaxup.semantic.model import Definition, SemanticModel
 from jaxup.semantic.references import Resolution
 from jaxup.source.document import Document
 from jaxup.source.files import read_file
+from jaxup.source.kinds import documents
 from jaxup.source.text import python_text
 
 # A syntax tree takes some thirty times the size of its text.
@@ -83,6 +86,20 @@ class _Model(SemanticModel):
     def load(self, path: str) -> SemanticModel | None:
         return self._program.load(path)
 
-    def is_imported_elsewhere(self, name: str) -> bool:
-        graph = self._program.import_graph
-        return graph is not None and graph.is_imported_elsewhere(self.path, name)
+    @property
+    def import_graph(self) -> ImportGraph | None:
+        return self._program.import_graph
+
+    def others(self, paths: Iterable[str]) -> Iterator[SemanticModel]:
+        for path in paths:
+            try:
+                other = self.load(path)
+                found = (
+                    [other]
+                    if other
+                    else [self._program.model(path, each) for each in documents(path, read_file(path))]
+                )
+                parsed = [each for each in found if each.tree.root]
+            except JaxupError:
+                continue  # That is reported when the file is checked itself.
+            yield from parsed

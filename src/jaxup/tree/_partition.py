@@ -42,10 +42,9 @@ def partition(tree: Any, *wheres: Where) -> tuple[Any, ...]:
     flat = flatten_quickly(tree, filters)
     if flat is None:
         places, takers, _, unflatten = flatten_by_walk(tree, Selection(filters))
+        rows = [(place.value, _gap(place), taker) for place, taker in zip(places, takers, strict=True)]
         return tuple(
-            unflatten(
-                [place.value if taker == part else HOLE for place, taker in zip(places, takers, strict=True)]
-            )
+            unflatten([value if taker == part else gap for value, gap, taker in rows])
             for part in (*range(len(filters)), None)
         )
     remainder, treedef, _ = flat
@@ -63,6 +62,29 @@ def partition(tree: Any, *wheres: Where) -> tuple[Any, ...]:
         parts.append(treedef.unflatten(taken))
     parts.append(treedef.unflatten(remainder))
     return tuple(parts)
+
+
+def _gap(place: Place) -> Any:
+    """What the other parts hold in a value's place.
+
+    A node may unpack a child when it is rebuilt, as `Partial` does its arguments. That child keeps its outer
+    shape, and the holes go inside.
+    """
+    node = open_node(place.value)
+    if node is None or place.parent is None or type(place.parent.value) in (dict, list, tuple):
+        return HOLE
+    parent = open_node(place.parent.value)
+    assert parent is not None
+    try:
+        parent.rebuild(
+            [
+                HOLE if key == place.key else child
+                for key, child in zip(parent.keys, parent.values, strict=True)
+            ]
+        )
+    except Exception:
+        return node.rebuild([HOLE] * len(node.keys))
+    return HOLE
 
 
 def combine(*parts: Any) -> Any:

@@ -54,7 +54,8 @@ def _of_member(entry: Member) -> Claim:
     assert known is not None
     library = known.library
     changed = known.gone or known.warns
-    return Claim(known.symbol, entry, library, entry.example, library.all & oldest(changed) - 1, changed)
+    works = library.all & oldest(changed) - 1
+    return Claim(known.symbol, entry, library, entry.example, works, changed, subject=f".{entry.name}")
 
 
 def _of_method(entry: Method) -> Claim:
@@ -72,4 +73,5 @@ def _of_method(entry: Method) -> Claim:
         entry.example,
         library.before(first),
         library.since(first),
+        subject=f".{entry.name}",
     )

@@ -22,7 +22,10 @@ def claims() -> Iterator[Claim]:
             if not name or not callee:
                 raise JaxupError(f"the catalog has no signature of {entry.function}")
             # A deprecated name warns once in a process, and its own proof must see that.
-            yield from (claim._replace(isolated=bool(name.warns)) for claim in _claims(entry, callee))
+            yield from (
+                claim._replace(isolated=bool(name.warns), subject=entry.function)
+                for claim in _claims(entry, callee)
+            )
 
 
 def _claims(entry: CallChange, callee: Signatures) -> Iterator[Claim]:

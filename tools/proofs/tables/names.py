@@ -38,4 +38,5 @@ def claims() -> Iterator[Claim]:
             exists & ~changed,
             changed,
             alternatives=alternatives,
+            subject=change.old,
         )

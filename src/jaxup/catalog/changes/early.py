@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from jaxup.catalog.changes.kinds import ONLY_ANNOTATES, Advice, Change, Move, Template, advice
+from jaxup.catalog.changes.kinds import Advice, Change, Move, Template, advice
 
 _MODEL = """
 from jax.experimental import stax
@@ -35,8 +35,7 @@ def _indexed(old: str, method: str) -> Template:
 
 def _array_class(old: str) -> Iterator[Change]:
     function = "def same(x: {}):\n    return x\nresult = same(jnp.ones(2))"
-    yield Move(old, ("jax.Array",), function.format(old), only_in="annotations")
-    yield Move(old, ("jax.Array",), f"Alias = {old}\n{function.format('Alias')}", ONLY_ANNOTATES, "types")
+    yield Move(old, ("jax.Array",), f"Alias = {old}\n{function.format('Alias')}", only_annotates=True)
     yield Advice(old, _ONE_CLASS)
 
 

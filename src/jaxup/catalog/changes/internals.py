@@ -10,7 +10,18 @@ _AVAL = "jax.core.ShapedArray((2,), np.dtype('int32'))"
 _INTERNAL = (
     "it was internal to JAX's tracing, and has no public successor; `jax.extend` has what is supported"
 )
+_DIMENSION = "typing.Union[int, typing.Any]"
 _LOWERING = "register a lowering with `jax.interpreters.mlir.register_lowering`"
+_INTERPRETER = """
+values = {}
+def write(variable, value):
+    values[variable] = value
+write(jax.core.unitvar, jax.core.unit)
+values[jax.core.unitvar] = jax.core.unit
+jaxpr = jax.make_jaxpr(lambda x: x)(1.0).jaxpr
+write(jaxpr.invars[0], 2.0)
+result = values[jaxpr.outvars[0]]
+"""
 _BATCHED = """
 import jax.extend.core
 from jax.interpreters import batching
@@ -24,7 +35,8 @@ def _typeof(old: str) -> Iterator[Move]:
     example = f"aval = {old}(np.zeros((2, 3), 'int32'))\nresult = aval.shape, aval.dtype.name, aval.weak_type"
     yield Move(old, ("jax.typeof",), example)
     # Before that, the abstract value of a concrete array held the array.
-    yield Move(old, ("jax.api_util.shaped_abstractify",), example, since="0.4.36")
+    assumes = "nothing counts on a `TypeError` for what only looks like an array, such as a sparse one"
+    yield Move(old, ("jax.api_util.shaped_abstractify",), example, assumes, since="0.4.36")
 
 
 def _safe_zip(old: str) -> Iterator[Change]:
@@ -46,6 +58,19 @@ def _no_op(short: str, parameters: str, arguments: str) -> Template:
     )
 
 
+def _type_alias(old: str, new: str) -> Template:
+    example = f"Alias = {old}\nresult = len(Alias.__args__), 'int' in str(Alias), 'Any' in str(Alias)"
+    return Template(old, "", new, example, is_value=True)
+
+
+def _registration(old: str, method: str = "") -> Template:
+    """A call that entered a primitive in a table that JAX no longer has."""
+    call = f"{old}.{method}" if method else old
+    example = f"primitive = type(jax.lax.sin_p)('own')\n{call}(primitive)\nresult = primitive.name"
+    summary = "delete the statement, since JAX no longer keeps that list"
+    return Template(old, "", "", example, since="0.4.15", summary=summary, method=method)
+
+
 def _equal(short: str) -> Template:
     example = f"result = jax.core.{short}(2, 2), jax.core.{short}(2, 3)"
     return Template(
@@ -58,7 +83,9 @@ CHANGES: tuple[Change, ...] = (
     *_typeof("jax.core.concrete_aval"),
     *_typeof("jax.interpreters.xla.abstractify"),
     _no_op("raise_to_shaped", "aval", "aval"),
-    _no_op("lattice_join", "x, y", "aval, aval"),
+    _no_op("lattice_join", "x, y", "aval, aval")._replace(
+        assumes="nothing counts on its check that both match"
+    ),
     _equal("definitely_equal"),
     _equal("symbolic_equal_dim"),
     *_safe_zip("jax.util.safe_zip"),
@@ -66,7 +93,7 @@ CHANGES: tuple[Change, ...] = (
     Template(
         "jax.util.unzip2",
         "xys",
-        "tuple(zip(*xys)) or ((), ())",
+        "tuple(zip(*[(a, b) for a, b in xys])) or ((), ())",
         "result = jax.util.unzip2([(1, 'a'), (2, 'b')]), jax.util.unzip2([])[0]",
     ),
     Advice(
@@ -105,14 +132,26 @@ CHANGES: tuple[Change, ...] = (
         "dtype",
         "jax.dtypes.issubdtype(dtype, jax.dtypes.extended)",
         "result = [jax.core.is_opaque_dtype(x.dtype) for x in (jax.random.key(0), jnp.ones(1))]",
+        assumes="it is given a dtype",
+        safe_for=("dtype", "dtype"),
     ),
     Advice("jax.core.has_opaque_dtype", "test `jax.dtypes.issubdtype(x.dtype, jax.dtypes.extended)`"),
-    Advice("jax.core.DimSize", "annotate with `int`, or with `typing.Any` where it may be symbolic"),
-    Advice("jax.core.Shape", "annotate with `collections.abc.Sequence[int]`"),
+    _type_alias("jax.core.DimSize", _DIMENSION),
+    _type_alias("jax.core.Shape", f"typing.Sequence[{_DIMENSION}]"),
     Advice("jax.core.dimension_as_value", "turn a dimension into a value with `jax.numpy.array`"),
     Advice("jax.core.check_valid_jaxtype", "raise `TypeError` unless `jax.extend.core.valid_jaxtype(x)`"),
     Advice("jax.core.axis_frame", "`jax.lax.axis_size(name)` gives the size of a named axis"),
     Advice("jax.core.full_lower", "tracers no longer need lowering, so use the argument itself"),
+    Template(
+        "jax.core.unitvar",
+        "",
+        "",
+        _INTERPRETER,
+        assumes="the statement only stores the value of the unit variable",
+        since="0.3.10",
+        is_value=True,
+        summary="delete the statement, since jaxprs no longer hold units",
+    ),
     *advice("jax.core", "unit unitvar", "jaxprs no longer hold units, so drop the code that handles them"),
     Advice("jax.core.token", "make a token with `jax.lax.create_token`"),
     *advice(
@@ -170,6 +209,9 @@ CHANGES: tuple[Change, ...] = (
         ("jax.extend.mlir.dialects.func",),
         "result = jax.interpreters.mlir.func_dialect.FuncOp",
     ),
+    _registration("jax.interpreters.pxla.multi_host_supported_collectives", "add"),
+    _registration("jax.interpreters.xla.register_collective_primitive"),
+    _registration("jax.interpreters.xla.register_initial_style_primitive"),
     Advice(
         "jax.interpreters.pxla.multi_host_supported_collectives",
         "JAX no longer keeps this list, so drop the code that adds to it",

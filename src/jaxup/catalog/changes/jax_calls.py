@@ -14,6 +14,11 @@ except ImportError:
 result = jax.jit(shard_map(lambda x: jax.lax.psum(x, "a"), mesh=mesh, in_specs=P("a"), out_specs=P(), """
 _ANY = {"*": DROP}
 _UNSET = {"None": DROP}
+_METHODS = {
+    **_UNSET,
+    **{f'"{method}"': "$value" for method in ("linear", "lower", "higher", "midpoint", "nearest")},
+    "*": '$value or "linear"',
+}
 
 
 def _keyword(function: str, old: str, new: str, call: str, **fields: object) -> Keyword:
@@ -41,7 +46,7 @@ _NUMPY: tuple[CallChange, ...] = (
             f"({_V}, 0.5, interpolation='lower')",
             warns="0.2.27",
             fails="0.8.0",
-            values={"None": DROP, "*": "$value"},
+            values=_METHODS,
         )
         for name in ("percentile", "quantile", "nanpercentile", "nanquantile")
     ),

@@ -4,21 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from jaxup.catalog.changes.kinds import ONLY_ANNOTATES, Advice, Change, Move, Template
+from jaxup.catalog.changes.kinds import Advice, Change, Move, Template
 
 _SAME_STREAM = "jax.config.update('jax_threefry_partitionable', True)\n"
 
 
 def _key_class(old: str) -> Iterator[Change]:
     function = "def same(key: {}):\n    return key\nresult = same(jax.random.PRNGKey(1))"
-    yield Move(old, ("jax.Array",), function.format(old), only_in="annotations")
-    yield Move(
-        old,
-        ("jax.Array",),
-        f"Key = {old}\n" + function.format("Key"),
-        assumes=ONLY_ANNOTATES,
-        only_in="types",
-    )
+    example = f"Key = {old}\n{function.format('Key')}"
+    yield Move(old, ("jax.Array",), example, only_annotates=True)
     yield Advice(
         old,
         "write `jax.Array` in annotations; to tell a typed key from other arrays, test"
@@ -29,7 +23,15 @@ def _key_class(old: str) -> Iterator[Change]:
 def _seeding(impl: str) -> Template:
     example = f"with jax.default_prng_impl('{impl}'):\n    result = jax.random.{impl}_key(7)"
     new = f'jax.random.PRNGKey(seed, impl="{impl}")'
-    return Template(f"jax.random.{impl}_key", "seed", new, example, since="0.4.18")
+    return Template(
+        f"jax.random.{impl}_key",
+        "seed",
+        new,
+        example,
+        "the seed is a scalar",
+        since="0.4.18",
+        safe_for=("seed", "integer"),
+    )
 
 
 CHANGES: tuple[Change, ...] = (
@@ -42,6 +44,8 @@ CHANGES: tuple[Change, ...] = (
         "jax.random.permutation(key, x, axis, independent=True)",
         f"{_SAME_STREAM}key, x = jax.random.PRNGKey(0), jnp.arange(12).reshape(3, 4)\n"
         "result = jax.random.shuffle(key, x), jax.random.shuffle(key, x, axis=1)",
+        assumes="it is given an array, and not a number",
+        safe_for=("x", "array"),
     ),
     Advice(
         "jax.random.default_prng_impl",

@@ -9,8 +9,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Literal, NamedTuple, TypeAlias
 
-ONLY_ANNOTATES = "other modules use the alias only in annotations"
 PRIVATE_WILL_DO = "a private name will do, though any release may move or change it"
+
+ArgumentKind: TypeAlias = Literal["array", "dtype", "integer"]
 
 
 class Move(NamedTuple):
@@ -22,8 +23,8 @@ class Move(NamedTuple):
     example: str
     assumes: str = ""
     """What must be true for the result to stay the same. It makes the fix unsafe."""
-    only_in: Literal["", "annotations", "types"] = ""
-    """`types` are annotations and the values of type aliases."""
+    only_annotates: bool = False
+    """`new` is a wider class, which will do in annotations, and in aliases that serve only there."""
     legacy: bool = False
     """`old` still works, and is reported wherever the first of `new` does too."""
     since: str = ""
@@ -39,16 +40,28 @@ class Template(NamedTuple):
     parameters: str
     """As in a `def`."""
     new: str
-    """An expression over the parameters, with every other name spelled from its top-level package."""
+    """An expression over the parameters, with every other name spelled from its top-level package.
+
+    If it is empty, the statement that makes the call is deleted. For a constant, that is a statement that
+    stores something under it.
+    """
     example: str
     assumes: str = ""
     ignores: tuple[str, ...] = ()
-    """Optional parameters that `new` drops whatever their value. `rewrite.templates` has the language."""
+    """Optional parameters that `new` drops whatever their value. `fixes.templates` has the language."""
     since: str = ""
     is_value: bool = False
-    """`old` is a constant, and `new` is a literal or a dotted name, perhaps negated."""
+    """`old` is a constant, or a type alias, and `new` is its value."""
     summary: str = ""
     """What the fix does, where `new` is too long to read, or says nothing without the parameters."""
+    method: str = ""
+    """The method of `old` whose calls are deleted."""
+    safe_for: tuple[str, ArgumentKind] | None = None
+    """A parameter and a kind. Where the source shows that the argument is of it, nothing is assumed."""
+
+    @property
+    def deletes(self) -> bool:
+        return not self.new
 
     @property
     def order(self) -> str:

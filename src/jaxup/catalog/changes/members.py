@@ -21,6 +21,10 @@ class Member(NamedTuple):
 
     `{}` is the object, `...` the call's arguments and `{model}` the model that an optimizer was made for.
     """
+    on_many_devices: str = ""
+    """What to assume of an array, `{}`, unless the source shows that it is on one device."""
+    drops_pmap_axis: bool = False
+    """For a result of `pmap` it left out the leading axis, which `new` keeps on later releases."""
     setter: str = ""
     """The method that takes the place of assigning to it."""
     example: str = ""
@@ -52,6 +56,7 @@ class Method(NamedTuple):
 _ONES = "x = jnp.arange(4.0)\n"
 _LAYER = "layer = nnx.Linear(1, 2, rngs=nnx.Rngs(0))\n"
 _OPTIMIZER = _LAYER + "optimizer = nnx.Optimizer(layer, optax.sgd(0.5), wrt=nnx.Param)\n"
+_ON_ONE_DEVICE = "`{}` is on one device"
 _OWN_SETTINGS = "keep your settings in your own code, or define them with `absl.flags`"
 _STATES = ("bool", "enum", "float", "int", "string", "string_or_object")
 _FLAGS = ("bool", "enum", "float", "integer", "string")
@@ -59,6 +64,11 @@ _FLAGS = ("bool", "enum", "float", "integer", "string")
 
 def _renamed(cls: str, name: str, new: str, since: str, example: str, *, is_method: bool = False) -> Member:
     return Member(cls, name, new={new: since}, example=example, is_method=is_method, distinctive="_" in name)
+
+
+def _buffers(name: str, new: str, assumes: str) -> Member:
+    member = _renamed(ARRAY, name, new, "0.4.13", f"{_ONES}result = x.{name}")
+    return member._replace(on_many_devices=assumes, drops_pmap_axis=True)
 
 
 def _now_a_function(name: str, function: str, arguments: str) -> Member:
@@ -72,20 +82,15 @@ MEMBERS = (
         ARRAY,
         "device",
         new={"{}.device": "0.4.31", "next(iter({}.devices()))": "0.4.13"},
+        on_many_devices=_ON_ONE_DEVICE,
         example=_ONES + "result = x.device().platform",
         is_method=True,
         distinctive=True,
         warns="0.4.21",
         fails="0.4.27",
     ),
-    _renamed(ARRAY, "device_buffer", "{}.addressable_data(0)", "0.4.13", _ONES + "result = x.device_buffer"),
-    _renamed(
-        ARRAY,
-        "device_buffers",
-        "[shard.data for shard in {}.addressable_shards]",
-        "0.4.13",
-        _ONES + "result = x.device_buffers",
-    ),
+    _buffers("device_buffer", "{}.addressable_data(0)", _ON_ONE_DEVICE),
+    _buffers("device_buffers", "[shard.data for shard in {}.addressable_shards]", "`{}` is not from `pmap`"),
     _renamed(
         ARRAY,
         "unsafe_raw_array",

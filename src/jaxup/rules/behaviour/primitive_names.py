@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from tree_sitter import Node
+
 from jaxup.catalog.reach import Reach
+from jaxup.fixes.plan import not_fixed
 from jaxup.rules.behaviour.change import Behaviour
 from jaxup.rules.behaviour.site import Site, around
 from jaxup.rules.rule import Diagnostic
@@ -15,6 +18,7 @@ from jaxup.source.syntax import (
     children,
     field,
     identifiers_in,
+    string_value,
     text,
 )
 
@@ -26,29 +30,45 @@ def _scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterato
     old, new = _RENAMED[behaviour.symbol]
     if any(module.tree.strings(new)):
         return
-    for string in module.tree.strings(old):
-        assert string.parent is not None
-        operand = string.parent if string.parent.type in _SEQUENCES else string
-        comparison = operand.parent
-        if comparison is None or comparison.type != "comparison_operator" or len(children(comparison)) != 2:
-            continue
-        other = next(each for each in children(comparison) if each != operand)
-        if "primitive" in identifiers_in(value_of(module, other)) and (
-            site := Site(module, string, behaviour, target)
-        ):
-            operator, twin = field(comparison, "operators"), text(string).replace(old, new)
-            edits = around(string, "", f", {twin}")
-            if operand == string:
-                if other.start_byte > string.start_byte or text(operator) not in ("==", "!="):
-                    yield site.diagnostic()
-                    continue
-                test = Edit(*operator.byte_range, "in" if text(operator) == "==" else "not in")
-                spaced = test._replace(start=other.end_byte, end=string.start_byte, text=f" {test.text} (")
-                edits = (spaced, *around(string, "", f", {twin})"))
-            assumes = (
-                "" if old == "pjit" else "the code doesn't read the equation's `params`, which changed too"
-            )
-            yield site.diagnostic(site.plan(behaviour.advice, *edits, assumes=assumes))
+    tests = [string for string in module.tree.strings(old) if _compared_with(module, string)]
+    assumes = "" if old == "pjit" else "the code doesn't read the equation's `params`, which changed too"
+    # Once the file has the new name it isn't reported, so every mention of the old one must be mended.
+    is_whole = bool(tests) and all(
+        _edits(each, string, new)
+        for each in (module, *module.others_with(old, f"[\"']{old}[\"']"))
+        if not any(each.tree.strings(new))
+        for string in each.tree.strings(old)
+    )
+    for string in tests:
+        if site := Site(module, string, behaviour, target):
+            remedy = site.plan(behaviour.advice, *_edits(module, string, new), assumes=assumes)
+            obstacle = f'"{old}" also stands where it can\'t be mended'
+            yield site.diagnostic(remedy if is_whole else not_fixed(behaviour.advice, obstacle))
+
+
+def _compared_with(module: SemanticModel, string: Node) -> Node | None:
+    """The name of a primitive that a string, or a sequence that holds it, is compared with."""
+    assert string.parent is not None
+    operand = string.parent if string.parent.type in _SEQUENCES else string
+    comparison = operand.parent
+    if comparison is None or comparison.type != "comparison_operator" or len(children(comparison)) != 2:
+        return None
+    other = next(each for each in children(comparison) if each != operand)
+    return other if "primitive" in identifiers_in(value_of(module, other)) else None
+
+
+def _edits(module: SemanticModel, string: Node, new: str) -> tuple[Edit, ...]:
+    """Those that make a comparison accept the new name too; none, if it has no such form."""
+    other, holder = _compared_with(module, string), string.parent
+    if other is None or holder is None:
+        return ()
+    twin = text(string).replace(string_value(string) or "", new)
+    if holder.type in _SEQUENCES:
+        return around(string, "", f", {twin}")
+    test = {"==": "in", "!=": "not in"}.get(text(field(holder, "operators")))
+    if test is None or other.start_byte > string.start_byte:
+        return ()
+    return Edit(other.end_byte, string.start_byte, f" {test} ("), *around(string, "", f", {twin})")
 
 
 _OWN_RULE = (

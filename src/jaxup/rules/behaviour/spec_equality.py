@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from jaxup.catalog import classes
 from jaxup.catalog.reach import Reach
+from jaxup.fixes.plan import assuming
 from jaxup.rules.behaviour.change import Behaviour
 from jaxup.rules.behaviour.site import Site
 from jaxup.rules.rule import Diagnostic
@@ -35,6 +36,7 @@ def _scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterato
             ):
                 is_plain = all(item.type in ("string", "none") for item in children(written))
                 assumes = "" if is_plain else "the tuple's items are spelled as the spec holds them"
+                assumes = assuming(assumes, "the spec is not `None`" * _may_be_none(module, spec))
                 yield site.diagnostic(site.wrap(spec, "builtins.tuple", assumes=assumes))
 
 
@@ -43,6 +45,13 @@ def _compared(module: SemanticModel) -> Iterator[list[Node]]:
         yield from map(children, module.tree.constructs(sign))
     for method in ("assertEqual", "assertNotEqual"):
         yield from (arguments(call)[:2] for _, call in module.tree.method_calls(method))
+
+
+def _may_be_none(module: SemanticModel, node: Node) -> bool:
+    """Going by what a variable is declared as or given. The arguments of a call say nothing of that."""
+    bindings = module.bindings_of(node)
+    sources = (each.node for each in bindings if each.value is None or each.value.type != "call")
+    return any(not {"None", "Optional"}.isdisjoint(tokens_of(source)) for source in sources)
 
 
 def _is_spec(module: SemanticModel, node: Node) -> bool:

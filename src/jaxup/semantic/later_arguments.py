@@ -1,0 +1,57 @@
+"""The arguments that a `functools.partial` is given afterwards."""
+
+from __future__ import annotations
+
+from tree_sitter import Node
+
+from jaxup.semantic.bindings import binding_at
+from jaxup.semantic.calls import Argument, Call, call_through
+from jaxup.semantic.dataflow import reads_of
+from jaxup.semantic.model import SemanticModel
+from jaxup.semantic.outside_readers import is_taken_elsewhere
+from jaxup.source.syntax import call_taking, field, outer
+
+_MAXIMUM_HOPS = 4
+# These call a function with one positional argument for each of the values that they are given.
+_MAPPERS = frozenset(
+    {"builtins.map", "jax.tree.map", "jax.tree_map", "jax.tree_util.tree_map", "jax.lax.map"}
+)
+# These make a function that takes the same arguments.
+_WRAPPERS = frozenset({"jax.jit", "jax.vmap", "jax.pmap", "jax.grad", "jax.checkpoint", "jax.remat"})
+
+
+def later_arguments(
+    module: SemanticModel, function: Node, hops: int = 0
+) -> list[tuple[Argument, ...]] | None:
+    """Those of each call of the function that an expression gives. None if the source doesn't show all."""
+    if hops > _MAXIMUM_HOPS:
+        return None
+    holder = outer(function)[1]
+    if holder.type in ("expression_statement", "block", "module"):
+        return []
+    if holder.type == "decorator":
+        return [(Argument("positional", holder, holder),)]
+    if call := call_through(module, function):
+        return _completed(module, call, hops)
+    taker, position = call_taking(function) or (None, None)
+    if taker is not None and position == 0:
+        name = module.qualified_name(field(taker, "function"))
+        if name in _WRAPPERS:
+            return later_arguments(module, taker, hops + 1)
+        mapping = call_through(module, field(taker, "function")) if name in _MAPPERS else None
+        return mapping and [tuple(each for each in mapping.arguments[1:] if not each.keyword)]
+    target = field(holder, "left") if holder.type == "assignment" else None
+    variable = binding_at(target) if target and target.type == "identifier" else None
+    if variable is None or variable.scope.is_class:
+        return None
+    if variable.scope.is_module and is_taken_elsewhere(module, variable.name):
+        return None
+    found = [later_arguments(module, read, hops + 1) for read in reads_of(module, variable)]
+    return None if None in found else [given for each in found for given in each or ()]
+
+
+def _completed(module: SemanticModel, call: Call, hops: int) -> list[tuple[Argument, ...]] | None:
+    if not call.is_partial:
+        return [call.arguments]
+    later = later_arguments(module, call.node, hops + 1)
+    return later and [(*call.arguments, *given) for given in later]

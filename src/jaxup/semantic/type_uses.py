@@ -1,0 +1,133 @@
+"""Whether a class, or an alias of it, serves only to annotate."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from enum import IntEnum
+from itertools import pairwise
+
+from tree_sitter import Node
+
+from jaxup.semantic.bindings import Binding, binding_at, is_read
+from jaxup.semantic.dataflow import reads_of
+from jaxup.semantic.execution import annotation_around
+from jaxup.semantic.memo import memoized, remembered_for_the_run
+from jaxup.semantic.model import SemanticModel
+from jaxup.semantic.references import is_library
+from jaxup.source.syntax import (
+    ancestors,
+    call_of,
+    call_taking,
+    children,
+    field,
+    identifiers_in,
+    is_field,
+    last_word,
+    text,
+    unwrapped,
+)
+
+_TYPE_EXPRESSION = frozenset(
+    {"subscript", "binary_operator", "list", "tuple", "parenthesized_expression", "conditional_expression"}
+    | {"keyword_argument", "argument_list"}
+)
+_TYPE_MAKERS = ("TypeVar", "NewType", "TypeAliasType")
+_DISPATCHERS = ("register", "dispatch", "multimethod")
+_INTROSPECTION = ("get_type_hints", "get_annotations", "__annotations__", "annotation")
+
+
+class Role(IntEnum):
+    """What code does with a class. Of several roles, the greatest counts."""
+
+    ANNOTATION = 0
+    UNKNOWN = 1
+    CLASS = 2
+    """It is tested for, dispatched on, called or subclassed."""
+
+
+def role_of(module: SemanticModel, node: Node) -> Role:
+    """The role of an expression, or of a string that holds an annotation."""
+    nodes = ancestors(node)
+    if (index := annotation_around(nodes)) is not None and not _is_alias_statement(nodes[index + 1]):
+        if _is_dispatched_on(module, nodes[index:]):
+            return Role.CLASS
+        return Role.UNKNOWN if module.tree.has_identifier(*_INTROSPECTION) else Role.ANNOTATION
+    if node.type == "string":
+        return Role.ANNOTATION
+    for part, holder in pairwise(nodes):
+        if holder.type == "call":
+            function = last_word(field(holder, "function"))
+            if is_field(part, holder, "function") or function in ("isinstance", "issubclass", "register"):
+                return Role.CLASS
+            if function not in _TYPE_MAKERS:
+                return Role.ANNOTATION if function == "cast" else Role.UNKNOWN
+        elif holder.type == "class_definition":
+            # In `class Batch(Sequence[Key])`, it is no base.
+            return Role.CLASS if nodes[1] == part else Role.ANNOTATION
+        elif holder.type == "assignment" or _is_alias_statement(holder):
+            target = field(holder, "left")
+            alias = binding_at(unwrapped(target)) if unwrapped(target).type == "identifier" else None
+            return role_of_variable(module, alias) if alias else Role.UNKNOWN
+        elif holder.type not in _TYPE_EXPRESSION and index is None:
+            return Role.CLASS if any(each.type == "case_pattern" for each in nodes) else Role.UNKNOWN
+    return Role.UNKNOWN
+
+
+def _is_alias_statement(node: Node) -> bool:
+    return node.type == "type_alias_statement"
+
+
+def _is_dispatched_on(module: SemanticModel, annotation: list[Node]) -> bool:
+    """Whether it is a parameter's, in a function that is registered by its annotations."""
+    if not annotation[1].type.endswith("parameter"):
+        return False
+    function = annotation[3]
+    holder = annotation[4]
+    takers = [each for each in children(holder) if each.type == "decorator"]
+    mentions = module.tree.identifiers(text(field(function, "name")))
+    takers += [field(call, "function") for call, _ in filter(None, map(call_taking, mentions))]
+    return any(word.endswith(_DISPATCHERS) for taker in takers for word in identifiers_in(taker))
+
+
+@memoized(Role.ANNOTATION)
+def role_of_variable(module: SemanticModel, binding: Binding) -> Role:
+    """The role of an alias or an imported name, here and in the files that take it."""
+    roles = [role_of(module, read) for read in reads_of(module, binding)]
+    if binding.scope.is_class:
+        roles += (role_of(module, read) for read in module.tree.attributes(binding.name))
+    if not binding.scope.is_function and module.is_importable:
+        roles.append(_role_elsewhere(module, binding.name))
+    return max(roles, default=Role.ANNOTATION)
+
+
+@remembered_for_the_run(Role.ANNOTATION)
+def _role_elsewhere(module: SemanticModel, name: str) -> Role:
+    others = module.others_with(name, rf"{name}(?<!jax\.random\.{name})")
+    roles = (role for other in others for role in _roles_in(other, name, module.path))
+    return max(roles, default=Role.ANNOTATION)
+
+
+def _roles_in(other: SemanticModel, name: str, home: str) -> Iterator[Role]:
+    """Those of each mention of the name that isn't plainly of something else."""
+    for binding in other.symbols.imports:
+        item = binding.item
+        if item.member == name and item.name != name and not is_library(item.module):
+            yield role_of_variable(other, binding)
+    for identifier in other.tree.identifiers(name):
+        parent = identifier.parent
+        node = parent if parent is not None and is_field(identifier, parent, "attribute") else identifier
+        if (node != identifier or is_read(identifier)) and _may_come_from(other, node, name, home):
+            yield role_of(other, node)
+
+
+def _may_come_from(other: SemanticModel, node: Node, name: str, home: str) -> bool:
+    definitions = other.definitions(node)
+    if any(module.path == home for module, _ in definitions):
+        return True
+    if any(not binding.imported for _, binding in definitions):
+        return False
+    references = other.resolve(node).references
+    if not references:
+        # An attribute of an unknown object that is called is a method.
+        return node.type == "identifier" or call_of(node) is None
+    return any(other.locate(each) or each.dotted.rpartition(".")[2] != name for each in references)

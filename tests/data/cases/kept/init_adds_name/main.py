@@ -1,0 +1,5 @@
+import pkg.math
+import pkg
+from pkg import math
+
+print(pkg.n(), math.__name__)

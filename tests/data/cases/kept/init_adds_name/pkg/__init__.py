@@ -1,0 +1,5 @@
+import jax
+
+
+def n():
+    return jax.lax.prod((2, 3))

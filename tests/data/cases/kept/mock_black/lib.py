@@ -1,0 +1,5 @@
+from jax import tree_map
+
+
+def f():
+    return tree_map(abs, [1])

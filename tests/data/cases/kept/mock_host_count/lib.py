@@ -1,0 +1,5 @@
+import jax
+
+
+def f():
+    return 64 // jax.host_count()

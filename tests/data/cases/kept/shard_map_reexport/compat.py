@@ -1,0 +1,3 @@
+from jax.experimental.shard_map import shard_map
+
+__all__ = ["shard_map"]
