@@ -23,7 +23,8 @@ import urllib.request
 from pathlib import Path
 
 from jaxup.project.text import parse_toml
-from jaxup.runs import uv
+from jaxup.runs import environments, uv
+from jaxup.runs.locks import Lock
 
 HERE = Path(__file__).resolve().parent
 PROJECTS = parse_toml((HERE / "upgrade_projects.toml").read_text(), "upgrade_projects.toml")
@@ -105,10 +106,8 @@ def confirmation(project, report, scratch, original, edited):
         return f"WRONG: the command {'passes' if passes else 'fails'}"
     if not (passes and numbers):
         return "confirmed"
-    before = report["before"]
-    pins = [f"{name}=={version}" for name, version in before["packages"].items()]
-    install(scratch / "old", before["python"], original, ["--no-deps", *pins], without)
-    _, old = plain_run(scratch / "old", original, project, {})
+    before = environments.build(Lock(report["before"]["python"], report["before"]["packages"]))
+    _, old = plain_run(before.path, original, project, {})
     agrees = len(old) == len(numbers) and all(
         math.isclose(*pair, rel_tol=1e-3, abs_tol=1e-6) for pair in zip(old, numbers, strict=True)
     )

@@ -111,8 +111,12 @@ class LockTimeline:
     @cached_property
     def _spec(self) -> EnvironmentSpec:
         old, new = self._uploads
+        overrides = self._new.overrides or self._old.overrides
+        # A package that the new side has replaced with another is still needed in between.
         absent = [
-            line for line in self._new.overrides or self._old.overrides if line == left_out(line.split()[0])
+            line
+            for line in overrides
+            if line == left_out(name := line.split()[0]) and name not in self._old.packages
         ]
         return EnvironmentSpec(
             list(dict.fromkeys([*(self._new.index_options or self._old.index_options), *self._roots()])),

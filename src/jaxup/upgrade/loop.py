@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import dataclasses
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from jaxup.catalog.versions import version_key
 from jaxup.causes import Cause
 from jaxup.findings import Finding
 from jaxup.project.model import Project
 from jaxup.project.pins import PinPlan
+from jaxup.runs import environments
 from jaxup.runs.project_copy import ProjectCopy
 from jaxup.runs.recording import Place, Recording, changed_lines
 from jaxup.runs.sides import Runner, Side, SideRun
@@ -107,34 +109,52 @@ class Loop:
 
     def run(self, runner: Runner, side: Side) -> Checked:
         """`side` has the copy that is edited. What comes back was run exactly as it is to be written."""
-        first = checked = self._settled(runner, side)
-        while (unsafe := _unsafe(checked.draft)) and not agrees(checked.outcome):
-            symptoms = checked.outcome.compared.symptoms if checked.outcome.compared else ()
-            places = {(self._name(side, each.path), each.line) for each in symptoms if each.path}
-            blamed = [each for each in unsafe if any(place[:2] in places for place in each.places)]
-            self.withheld.update((each.id, _DISAGREES) for each in blamed or unsafe)
+        checked = self._settled(runner, side)
+        while blamed := self._blamed(checked, side):
+            self.withheld.update(dict.fromkeys(blamed, _DISAGREES))
             checked = self._settled(runner, side)
-        causes = causes_of(runner, checked.outcome)
-        if causes and checked is not first:
-            causes += self._hidden_causes(runner, side, first, checked.draft, causes)
-        return checked._replace(causes=tuple(causes))
+        bolder = checked._replace(causes=tuple(causes_of(runner, checked.outcome)))
+        unsafe = {each.id for each in _unsafe(checked.draft)}
+        if not unsafe or agrees(checked.outcome):
+            return bolder
+        vouched = self._vouched_for(runner, side, bolder)
+        if unsafe <= vouched:
+            return bolder._replace(executed=bolder.executed | unsafe)
+        self.withheld.update(dict.fromkeys(unsafe - vouched, NOT_EXECUTED if vouched else _DISAGREES))
+        final = self.run(runner, side)
+        return final._replace(causes=(*final.causes, *self._hidden_causes(bolder, final)))
 
-    def _hidden_causes(
-        self, runner: Runner, side: Side, bolder: Checked, final: Draft, known: list[Cause]
-    ) -> list[Cause]:
+    def _blamed(self, checked: Checked, side: Side) -> list[FixId]:
+        """The unsafe fixes on a line that fails or differs."""
+        symptoms = checked.outcome.compared.symptoms if checked.outcome.compared else ()
+        places = {
+            Place(self._name(side, each.path), each.line or 0, each.cell) for each in symptoms if each.path
+        }
+        return [each.id for each in _unsafe(checked.draft) if not places.isdisjoint(each.places)]
+
+    def _vouched_for(self, runner: Runner, side: Side, checked: Checked) -> frozenset[FixId]:
+        """If releases are to blame for everything, a run just before them can still check the fixes."""
+        assert self._old.run
+        earlier = [each.boundary.good for each in checked.causes if each.boundary]
+        if not earlier or len(earlier) < len(checked.causes):
+            return frozenset()
+        lock = min(earlier, key=lambda each: version_key(each.packages["jax"]))
+        run = runner.run(side._replace(environment=environments.build(lock)), "to check the unsafe fixes")
+        return (
+            self._executed(checked.draft, run) if agrees(judge(runner, self._old.run, run)) else frozenset()
+        )
+
+    def _hidden_causes(self, bolder: Checked, final: Checked) -> Iterator[Cause]:
         """The run with the unsafe fixes may have got further, and shown what lies behind the first errors."""
-        self._apply(bolder.draft, side)
-        found = []
-        for cause in causes_of(runner, bolder.outcome):
-            if cause.path in self._originals and cause.path and cause.line and not cause.cell:
-                texts = (
-                    each.files.get(cause.path, self._originals[cause.path]) for each in (bolder.draft, final)
-                )
+        known = {(each.path, each.line) for each in final.causes}
+        for cause in bolder.causes if known else ():
+            if cause.path and cause.path in self._originals and cause.line and not cause.cell:
+                original = self._originals[cause.path]
+                texts = (each.draft.files.get(cause.path, original) for each in (bolder, final))
                 cause = cause._replace(line=next(iter(lines_after(cause.line, *texts)), cause.line))
-            if (cause.path, cause.line) not in {(each.path, each.line) for each in known}:
+            if (cause.path, cause.line) not in known:
                 remedy = "; ".join(filter(None, [cause.remedy, "it shows once the unsafe fixes are made"]))
-                found.append(cause._replace(remedy=remedy))
-        return found
+                yield cause._replace(remedy=remedy)
 
     def _settled(self, runner: Runner, side: Side) -> Checked:
         """Run until a run shows nothing new, and every unsafe fix in it was executed."""

@@ -37,6 +37,7 @@ def _seeding(impl: str) -> Template:
 CHANGES: tuple[Change, ...] = (
     *_key_class("jax.random.KeyArray"),
     *_key_class("jax.random.PRNGKeyArray"),
+    *_key_class("jax._src.random.KeyArray"),
     *map(_seeding, ("threefry2x32", "rbg", "unsafe_rbg")),
     Template(
         "jax.random.shuffle",

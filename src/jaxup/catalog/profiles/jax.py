@@ -153,7 +153,7 @@ PROFILE = Profile(
     name_tables={
         "sharded": ("jax.experimental.shard_map.shard_map", "jax.experimental.pjit.pjit"),
         "arrays": ("jax.numpy.", "jax.scipy.", "jax.nn.", "jax.lax."),
-        "keys": ("jax.random.", "jax.prng", "jax.extend.random."),
+        "keys": ("jax._src.random.", "jax.random.", "jax.prng", "jax.extend.random."),
         "devices": ("jax.",),
         "experimental": ("jax.experimental.",),
         "pallas": ("jax.experimental.pallas.",),
