@@ -38,8 +38,9 @@ class Prober:
         """The new code may not run on old releases, nor the old code on new ones, so either may be asked."""
         found = Sighting.NONE
         for side in self._sides:
-            if found is Sighting.NONE:
-                found = self.evidence_from(side, symptom, lock, variables)
+            if found in (Sighting.NONE, Sighting.ELSEWHERE):
+                seen = self.evidence_from(side, symptom, lock, variables)
+                found = found if seen is Sighting.NONE else seen
         return found
 
     def evidence_from(
@@ -85,7 +86,9 @@ class Prober:
             return Sighting.PRESENT
         if any(outcome and outcome.state == "passed" for outcome in outcomes):
             return Sighting.ABSENT
-        return Sighting.OTHER_ERROR if here and symptom.path else Sighting.NONE
+        if here and symptom.path:
+            return Sighting.OTHER_ERROR
+        return Sighting.ELSEWHERE if failed else Sighting.NONE
 
     def _difference_in(self, run: SideRun, symptom: Symptom) -> Sighting:
         compared = self._compared
@@ -95,6 +98,12 @@ class Prober:
         places = {(symptom.path, line, symptom.cell) for line in self._lines(symptom, run)}
         if any((each.path, each.line, each.cell) in places for each in found.differences):
             return Sighting.PRESENT
+        # What follows from a difference is not reported, so one that the new side lacks may hide the symptom.
+        known = (
+            {(each.path, each.callee) for each in compared.results.differences} if compared.results else ()
+        )
+        if any((each.path, each.callee) not in known for each in found.differences):
+            return Sighting.NONE
         # A line at which an error was raised has been started, and has given no result.
         finished = run.recording.executed - {error.place for error in run.recording.errors}
         is_silent = not any(run.recording.sites[call.site].place in places for call in run.recording.calls)

@@ -25,8 +25,10 @@ class Sighting(Enum):
     PRESENT = 2
     OTHER_ERROR = 3
     """The same line fails, with another kind of error."""
-    NONE = 4
-    """It could not be installed, or failed elsewhere."""
+    ELSEWHERE = 4
+    """The test fails at another line."""
+    NONE = 5
+    """It could not be installed, or something else hides the place."""
 
 
 class Boundary(NamedTuple):
@@ -72,11 +74,14 @@ class BoundarySearch:
         start = self._good if is_first else self._timeline.just_before(package, fails_from) or self._good
         good = start if is_first else self._timeline.with_release(start, package, last_working)
         bad = good and self._timeline.with_release(good, package, fails_from)
-        return self.retry(Boundary(package, good, bad)) if good and bad else None
+        if not (good and bad):
+            return None
+        # A name often goes before its module does, so the first error need not be at the same line.
+        return self.retry(Boundary(package, good, bad), Sighting.ELSEWHERE)
 
-    def retry(self, boundary: Boundary) -> Boundary | None:
+    def retry(self, boundary: Boundary, *accepted: Sighting) -> Boundary | None:
         """`boundary`, if it holds for this symptom."""
-        holds = self._evidence(boundary.bad) in (Sighting.PRESENT, Sighting.OTHER_ERROR)
+        holds = self._evidence(boundary.bad) in (Sighting.PRESENT, Sighting.OTHER_ERROR, *accepted)
         return boundary if holds and self._evidence(boundary.good) is Sighting.ABSENT else None
 
     def bisect(self) -> Boundary | None:
