@@ -88,6 +88,8 @@ def test_a_name_that_the_project_patches_stays(fix_project, patch):
     [
         "mock.patch('cluster.host_count')",
         "mock.patch('jax.devices')",
+        "OWNER = 'cluster'\nmock.patch(f'{OWNER}.host_count')",
+        "import cluster\nmock.patch(cluster.__name__ + '.host_count')",
         "self.host_count = 1",
         "setattr(self, 'host_count', 1)",
         "import cluster\nmock.patch.object(cluster, 'host_count')",

@@ -13,7 +13,7 @@ from jaxup.catalog.parameters import Parameters
 from jaxup.catalog.reach import Reach, releases_in
 from jaxup.catalog.signatures import Signatures, is_shifted, signatures, takes_all_of
 from jaxup.fixes.hidden_arguments import hidden_arguments, lost_parameters
-from jaxup.fixes.plan import Declined, Plan, Remedy, assuming, left_to_a_person
+from jaxup.fixes.plan import MEANING_CHANGED, Declined, Plan, Remedy, assuming, left_to_a_person
 from jaxup.semantic.call_checks import CallCheck
 from jaxup.semantic.calls import Call, bind, call_through
 from jaxup.semantic.constants import resolve_constant
@@ -94,7 +94,7 @@ def _earlier_meaning(use: Use, call: Call, old: Signatures) -> str:
         is_another = set(taken.names).isdisjoint(latest.names) and len(taken.names) != len(latest.names)
         if is_shifted(latest, taken, count) or (is_another and not (taken.star or latest.star)):
             last = release_sets.label(old.library, release_sets.newest(on))
-            return f"the call wasn't written for {last} or earlier, where its arguments meant something else"
+            return f"the call wasn't written for {last} or earlier, {MEANING_CHANGED}"
     return ""
 
 

@@ -10,6 +10,7 @@ from jaxup.semantic.bindings import Binding
 from jaxup.source.document import Edit
 
 COMMENT_LOST = "a comment would be lost"
+MEANING_CHANGED = "where its arguments meant something else"
 TEXT_IS_PRINTED = "the f-string prints this text"
 
 

@@ -20,7 +20,7 @@ from jaxup.catalog.facts import Releases
 from jaxup.catalog.lookup import Name, Step, is_private
 from jaxup.catalog.reach import Reach
 from jaxup.catalog.verdicts import end_of
-from jaxup.fixes.plan import Declined
+from jaxup.fixes.plan import MEANING_CHANGED, Declined, Plan
 from jaxup.fixes.remedies import remedy_for
 from jaxup.rules.name_rule import diagnostic, name_rule, will_break
 from jaxup.rules.rule import Diagnostic
@@ -38,7 +38,8 @@ def _judge(use: Use, releases: Releases, target: Reach) -> Diagnostic | None:
     # A name that works is no reason to give up releases.
     remedy = remedy._replace(floor=None) if isinstance(remedy, Declined) else remedy
     found = diagnostic("private", use, f"`{use.name.symbol}` is private{end_of(use.name)}", 0, remedy)
-    return found._replace(is_minor=not will_break(use))
+    may_be_broken = isinstance(remedy, Plan) and MEANING_CHANGED in remedy.assumes
+    return found._replace(is_minor=not (will_break(use) or may_be_broken))
 
 
 RULE = name_rule("private", __doc__, _concern, _judge)

@@ -1,4 +1,4 @@
-"""The attributes of modules that the project sets, as in `jax.tree_map = jax.tree.map` or with a mock."""
+"""The attributes of modules that the project sets, by assignment, `setattr` or a mock."""
 
 from __future__ import annotations
 
@@ -7,14 +7,14 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from jaxup.semantic.dataflow import value_of
 from jaxup.semantic.memo import memoized
 from jaxup.semantic.model import SemanticModel
 from jaxup.semantic.outside_readers import strings_ending_in
 from jaxup.source.syntax import (
     arguments,
     call_of,
-    call_taking,
-    dotted_text,
+    children,
     field,
     is_assigned_to,
     last_word,
@@ -28,23 +28,6 @@ from jaxup.source.syntax import (
 _ANY_OWNER = ""
 _PATCH_FUNCTIONS = ("patch", "setattr", "delattr", "spy")
 _TARGET_HOLDERS = ("pattern_list", "tuple_pattern")
-
-
-@memoized()
-def is_assigned(module: SemanticModel, dotted: str) -> bool:
-    """Whether the file sets the attribute that is written so, with `=` or with `setattr`."""
-    owner, _, member = dotted.rpartition(".")
-    if not owner:
-        return False
-    if any(is_assigned_to(node) and dotted_text(node) == dotted for node in module.tree.attributes(member)):
-        return True
-    calls = filter(None, map(call_taking, module.tree.strings(member)))
-    return any(
-        position == 1
-        and last_word(field(call, "function")) == "setattr"
-        and dotted_text(arguments(call)[0]) == owner
-        for call, position in calls
-    )
 
 
 def is_patched(module: SemanticModel, owner: str, member: str) -> bool:
@@ -129,4 +112,17 @@ def _spellings(module: SemanticModel, name: Node, member: str) -> Iterator[tuple
     for start, string in strings_ending_in(module, member):
         is_candidate = string == name or string_value(name) is None
         if is_candidate and (not start or start.endswith(".")):
-            yield start, string
+            yield (_text_before(module, string) if start == "." else "") + start, string
+
+
+def _text_before(module: SemanticModel, string: Node) -> str:
+    """The value of `owner`, in `f"{owner}.name"` and `owner + ".name"`; empty if it isn't known."""
+    fields = [each for each in children(string) if each.type == "interpolation"]
+    holder = outer(string)[1]
+    if not fields and holder.type != "binary_operator":
+        return ""
+    owner = value_of(module, children(fields[-1] if fields else holder)[0])
+    if owner.type == "attribute" and last_word(owner) == "__name__":
+        return module.qualified_name(field(owner, "object")) or ""
+    known = string_value(owner) or ""
+    return known if known.replace(".", "_").isidentifier() else ""

@@ -15,7 +15,7 @@ from jaxup.semantic.bindings import Binding
 from jaxup.semantic.exception_handlers import catches, only_allows_for_absence
 from jaxup.semantic.execution import annotation_around
 from jaxup.semantic.model import SemanticModel
-from jaxup.semantic.patches import is_assigned
+from jaxup.semantic.polyfills import is_assigned
 from jaxup.semantic.references import Reference
 from jaxup.source.syntax import ancestors, call_of, dotted_text
 
