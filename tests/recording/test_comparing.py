@@ -221,6 +221,30 @@ def test_each_test_is_compared_and_assertions_are_recorded(compared):
     assert difference.tests == ("test_it.py::test_it[6]",)
 
 
+def test_a_call_that_many_tests_share_is_one_difference(compared):
+    tests = "".join(f"def test_{n}():\n    model.solve({n + 1}.0)\n" for n in range(12))
+    files = {
+        "model.py": "import library\ndef solve(x):\n    return library.changed(x)\n",
+        "test_it.py": "import model\n" + tests,
+    }
+    (difference,) = compared(files, "-m", "pytest").differences
+    assert (difference.path, difference.line, len(difference.tests)) == ("model.py", 3, 12)
+
+
+def test_modules_behind_another_import_hook(compared):
+    pytest.importorskip("jaxtyping")
+    files = {
+        "model.py": "import library\ndef solve(x):\n    return library.changed(x)\n",
+        "main.py": """
+            import jaxtyping
+            jaxtyping.install_import_hook("model", None)
+            import model
+            model.solve(1.0)
+            """,
+    }
+    assert [(one.path, one.line) for one in compared(files).differences] == [("model.py", 3)]
+
+
 def test_a_notebook_as_the_command(compared):
     cells = [
         {"cell_type": "markdown", "source": ["# Title"]},

@@ -21,6 +21,8 @@ _CONDITION = 100
 """How much one call may magnify the rounding in its inputs."""
 _GROWTH = 1e5
 """How much a loop may magnify rounding between two recorded turns."""
+_SPARSE_TURNS = 32
+"""From here on, so many turns lie between two recorded ones that rounding may grow to any size."""
 _SMALL_DRIFT = 1e-2
 _MOST = 0.6
 _MAX_EXCUSED_NUMBERS = 2000
@@ -132,12 +134,17 @@ class Trail:
             self._add_drift(pair, results, spreads=False)
         elif self._is_sensitive(pair, results) or _may_have_grown(inner_error, results):
             self._add_drift(pair, results, spreads=True)
-        elif not pair.complete and (self.found or pair in self.absorbed):
+        elif not pair.complete and (self._parted_before(pair) or pair in self.absorbed):
             return
         elif (not pair.complete or pair.inputs) and self._is_late_drift(pair, results):
             self._add_drift(pair, results, spreads=True)
         else:
             self._report(pair, results, explained=True)
+
+    def _parted_before(self, pair: CallPair) -> bool:
+        """Whether an earlier difference may have reached the call in a way that was not recorded."""
+        inner = set(self.nesting.within(pair)) if self.found else set()
+        return any(one.difference.explained or one.call not in inner for one in self.found)
 
     def _is_late_drift(self, pair: CallPair, results: list[Mismatch]) -> bool:
         """Whether drift may have reached the call unseen, or tipped a call that agreed in earlier turns."""
@@ -178,7 +185,10 @@ class Trail:
         unexcused = [one for one in inputs if not self._are_excused([one])]
         if self.found:
             return
-        if _may_have_grown(max(self._loop_error, self._site_errors[pair.after.site]), unexcused):
+        seen_error = max(self._loop_error, self._site_errors[pair.after.site])
+        if seen_error and pair.repetition >= _SPARSE_TURNS:
+            seen_error = max(seen_error, 1 / _GROWTH)
+        if _may_have_grown(seen_error, unexcused):
             self._add_drift(pair, results, spreads=False)
             self._grow(pair, _worst(unexcused))
         elif pair not in self.absorbed:

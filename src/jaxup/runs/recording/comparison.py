@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from heapq import merge
 from itertools import chain
 
@@ -44,7 +44,7 @@ def compare(
             trails[test].add_printed(pair)
     found = [finding for trail in trails.values() for finding in trail.found]
     found += _behind_failed_assertions(trails, before, after)
-    differences = _merged(_innermost(found, nesting))
+    differences = _merged(_with_shared_roots(_innermost(found, nesting), after))
     drift = _merged(trail.drift for trail in trails.values() if trail.drift)
     return Comparison(
         differences=differences,
@@ -114,6 +114,21 @@ def _innermost(found: list[Finding], nesting: Nesting) -> list[Finding]:
         if not holds_root and (one.difference.explained or site not in within_roots):
             kept.append(one)
     return kept
+
+
+def _with_shared_roots(found: list[Finding], after: Recording) -> Iterator[Finding]:
+    """Put a test's difference down to a root that it reached unrecorded, or that preceded all tests."""
+    roots = {one.call.after.site: one for one in reversed(found) if one.call and one.difference.explained}
+    at_import = next((one for one in roots.values() if not one.difference.tests), None)
+    for one in found:
+        tests, call = one.difference.tests, one.call
+        is_sure = one.difference.explained and call is not None and call.complete
+        start, end = (call.after.start, call.after.end) if call and is_sure else (0, one.time)
+        reached = after.unrecorded.get(tests[0], {}) if tests else {}
+        root = next((roots[site] for site in roots if start <= reached.get(site, -1) <= end), None)
+        if tests and not one.difference.explained:
+            root = root or at_import
+        yield root._replace(difference=root.difference._replace(tests=tests)) if root else one
 
 
 def _merged(findings: Iterable[Finding]) -> list[Difference]:

@@ -22,6 +22,8 @@ class Process:
     """Its version, such as "3.12.1"."""
     executable: str
     arguments: list[str]
+    id: int = 0
+    parent_id: int = 0
     jax_version: str | None = None
     """None if it didn't import JAX."""
     jax_file: str | None = None
@@ -161,6 +163,8 @@ class Recording:
     """By path and cell, the lambda bodies and the arms of conditional expressions that never ran."""
     sites: dict[str, Site] = field(default_factory=dict)
     calls: list[Call] = field(default_factory=list)
+    unrecorded: dict[str, dict[str, int]] = field(default_factory=dict)
+    """For each test, when it first reached each site that was recorded only in other tests."""
     printed: list[Printed] = field(default_factory=list)
     gaps: list[str] = field(default_factory=list)
     """What could not be recorded, as sentences for the user."""
@@ -176,5 +180,6 @@ class Recording:
 
     @property
     def finished(self) -> bool:
-        """Whether the command's first Python process came to its end, with or without an error."""
-        return bool(self.processes) and self.processes[0].finished
+        """Whether the command came to its end, with or without an error. Workers are often killed anyway."""
+        ids = {process.id for process in self.processes}
+        return bool(ids) and all(one.finished for one in self.processes if one.parent_id not in ids)

@@ -81,6 +81,8 @@ class _Reader:
                 )
             case "printed", [place, test, turn, time, text]:
                 recording.printed.append(Printed(Place(*place), test, number, turn, time, text))
+            case "unrecorded", [test, times]:
+                recording.unrecorded.setdefault(test, {}).update(times)
             case "module", [name, file]:
                 process.modules[name] = file
             case "jax", [version, file]:

@@ -52,9 +52,7 @@ def install() -> None:
         if type(self).source_to_code is SourceFileLoader.source_to_code:
             code = _project_code(file) or get_code(self, fullname)
         else:
-            code = get_code(self, fullname)
-            if log.lines and places.project_path(file):
-                log.write("gap", f"Modules that {type(self).__name__} imports were not recorded.")
+            code = _code_through_hook(self, file) or get_code(self, fullname)
         if code and fullname in _after_import:
             _held_code[fullname] = code
             return compile(f"__import__({__name__!r}).loading.run_held_module(globals())", "<jaxup>", "exec")
@@ -84,6 +82,35 @@ def _project_code(file: str) -> CodeType | None:
 
     instrumented_files.add(file)
     return instrumented_code(file, path)
+
+
+def _code_through_hook(loader: Any, file: str) -> CodeType | None:
+    """Instrument the tree that another import hook, such as jaxtyping's, is about to compile."""
+    path = log.lines and places.project_path(os.path.abspath(file))
+    namespace = getattr(loader.source_to_code, "__globals__", None)
+    if not path or namespace is None:
+        return None
+    import ast
+
+    from .instrument import instrument
+
+    source = loader.get_data(file)
+
+    def recording_compile(tree: Any, *rest: Any, **options: Any) -> Any:
+        if isinstance(tree, ast.Module):
+            instrumented_files.add(file)
+            log.write("source", path, None, instrument(ast.fix_missing_locations(tree), source, path, None))
+        return compile(tree, *rest, **options)
+
+    namespace.setdefault("compile", recording_compile)
+    try:
+        code: CodeType = loader.source_to_code(source, file)
+    finally:
+        if namespace.get("compile") is recording_compile:
+            del namespace["compile"]
+    if file not in instrumented_files:
+        log.write("gap", f"Modules that {type(loader).__name__} imports were not recorded.")
+    return code
 
 
 def _watch_run_path() -> None:

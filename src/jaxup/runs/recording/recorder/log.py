@@ -39,7 +39,8 @@ class Log:
         self._path = os.path.join(self.folder, f"{time.time_ns():020}-{os.getpid()}{SUFFIX}")
         self._reopen()
         version = ".".join(map(str, sys.version_info[:3]))
-        self.write("jaxup-recording", FORMAT, version, sys.executable, getattr(sys, "argv", []))
+        arguments = getattr(sys, "argv", [])
+        self.write("jaxup-recording", FORMAT, version, sys.executable, arguments, os.getpid(), os.getppid())
 
     def _reopen(self) -> None:
         self._descriptor = None

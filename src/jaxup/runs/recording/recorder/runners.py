@@ -36,9 +36,9 @@ def observe(owner: Any, name: str, observer: Callable[..., object]) -> None:
 
 
 def _set_test(name: str | None) -> None:
-    log.test = name
     for listener in on_new_test:
         listener()
+    log.test = name
 
 
 class _PytestPlugin:

@@ -19,13 +19,22 @@ if TYPE_CHECKING:
     from typing import Any
 
 _MAX_RECEIVER_CLASSES = 8
-_MAX_RECORDS_WITHOUT_ARRAYS = 100
+_SAMPLED_TESTS = frozenset([*range(6), *(2**power for power in range(30))])
 _SHARING = "/(shares state with an input)"
 
 
 class _Gates(dict):  # type: ignore[type-arg]
     def __missing__(self, site: str) -> Any:
-        return self.setdefault(site, new_gate())
+        is_open = log.test is None or _is_recorded_in_this_test(site, sys._getframe(1).f_code.co_filename)
+        if not is_open:
+            _unrecorded[site] = now()
+        return self.setdefault(site, new_gate() if is_open else bool)
+
+
+def _is_recorded_in_this_test(site: str, file: str) -> bool:
+    """A test's own calls always are. What many tests share is recorded in ever fewer of them."""
+    count = _tests_seen[site] = _tests_seen.get(site, 0) + 1
+    return count in _SAMPLED_TESTS or "test" in (places.project_path(file) or "")
 
 
 class _Execution:
@@ -50,13 +59,17 @@ class _Execution:
 reached: set[str] = set()
 gates = _Gates()
 _samples: dict[str, int] = {}
-_records_without_arrays: dict[str, int] = {}
+_unrecorded: dict[str, int] = {}
+_tests_seen: dict[str, int] = {}
 _receivers: dict[str, set[str]] = {}
 _executions: WeakValueDictionary[tuple[str, int], _Execution] = WeakValueDictionary()
 
 
 def start_test() -> None:
     """Each test has its own first executions recorded."""
+    if _unrecorded:
+        log.write_values("unrecorded", log.test, dict(_unrecorded))
+        _unrecorded.clear()
     gates.clear()
     _samples.clear()
     taps.counts.clear()
@@ -71,8 +84,7 @@ def reach(probe: str) -> bool:
 
 def begin(site: str, follow_tracers: bool) -> _Execution | None:
     output.watch_stdout()
-    # In a suite, plain Python would otherwise be recorded again for every test.
-    if log.is_full or _records_without_arrays.get(site, 0) > _MAX_RECORDS_WITHOUT_ARRAYS:
+    if log.is_full:
         return None
     sample = _samples[site] = _samples.get(site, -1) + 1
     execution = _Execution(site, TURNS[min(sample, len(TURNS) - 1)], follow_tracers)
@@ -125,8 +137,6 @@ def _record(execution: _Execution, result: Any) -> None:
         results = results + _mutations(execution)
     elif inputs.holders and outputs.holders:
         results.append((_SHARING, digests.scalar_digest(bool(inputs.holders & outputs.holders))))
-    has_arrays = inputs.has_arrays or outputs.has_arrays
-    _records_without_arrays[site] = 0 if has_arrays else _records_without_arrays.get(site, 0) + 1
     record = taps.Record(
         site, execution.turn, execution.start, now(), inputs.leaves, results, inputs.complete
     )

@@ -49,7 +49,6 @@ class Walk:
         self.leaves: list[tuple[str, Any]] = []
         """Each path with its digest, or with a `Traced`."""
         self.complete = True
-        self.has_arrays = False
         self.holders: set[int] = set()
         """The identities of the mutable objects that hold an array."""
         self._is_input = is_input
@@ -79,7 +78,6 @@ class Walk:
                 return digests.scalar_digest(leaf)
             if kind == "digest":
                 return leaf
-            self.has_arrays = True
             if kind == "tracer":
                 return leaf
             return digests.jax_array_digest(leaf) if kind == "jax" else digests.array_digest(leaf)
@@ -97,7 +95,8 @@ class Walk:
         kind = _kind_of(value)
         self._budget -= 1
         if kind == "scalar" or kind == "numpy scalar":
-            if mark != INTERNAL:
+            is_filler = mark == CAPTURED and (value is None or type(value) is str)
+            if mark != INTERNAL and not is_filler:
                 self._found.append((mark, path, "scalar", value if kind == "scalar" else value.item()))
         elif kind == "jax" or kind == "numpy":
             self._found.append((mark, path, kind, value))
