@@ -5,10 +5,9 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from jaxup.catalog.changes.kinds import ArgumentKind
-from jaxup.catalog.classes import ARRAY
 from jaxup.semantic.dataflow import value_of
-from jaxup.semantic.inference import is_instance
 from jaxup.semantic.model import SemanticModel
+from jaxup.semantic.shapes import shape_of
 from jaxup.source.syntax import last_word
 
 
@@ -18,4 +17,4 @@ def is_shown_to_be(module: SemanticModel, node: Node, kind: ArgumentKind) -> boo
         return value.type == "integer"
     if kind == "dtype":
         return last_word(value) == "dtype"
-    return is_instance(module, node, ARRAY)
+    return bool(shape_of(module, node))

@@ -45,8 +45,8 @@ CHANGES: tuple[Change, ...] = (
         "jax.random.permutation(key, x, axis, independent=True)",
         f"{_SAME_STREAM}key, x = jax.random.PRNGKey(0), jnp.arange(12).reshape(3, 4)\n"
         "result = jax.random.shuffle(key, x), jax.random.shuffle(key, x, axis=1)",
-        assumes="it is given an array, and not a number",
-        safe_for=("x", "array"),
+        assumes="it is given an array that has an axis",
+        safe_for=("x", "array with an axis"),
     ),
     Advice(
         "jax.random.default_prng_impl",

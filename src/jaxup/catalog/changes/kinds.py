@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 PRIVATE_WILL_DO = "a private name will do, though any release may move or change it"
 
-ArgumentKind: TypeAlias = Literal["array", "dtype", "integer"]
+ArgumentKind: TypeAlias = Literal["array with an axis", "dtype", "integer"]
 
 
 class Move(NamedTuple):
