@@ -114,6 +114,10 @@ def _split(random: Random, example: Example) -> tuple[str, str]:
     read = {name.id for name in names}
     header = [f"import jax as {own_jax}".removesuffix(" as jax")] * (own_jax in read)
     for statement in example.tree.body:
+        if isinstance(statement, ast.Import):
+            # A submodule is still loaded, but without binding `jax`.
+            submodules = (each.name for each in statement.names if "." in each.name and not each.asname)
+            header += (f"__import__({name!r})" for name in submodules)
         if isinstance(statement, ast.Import | ast.ImportFrom):
             statement.names = [
                 each for each in statement.names if (each.asname or each.name) in read - {"jax"}
