@@ -12,7 +12,7 @@ from jaxup.catalog.lookup import lookup_dotted
 from tools.programs.usage import Usage, draw_usage
 from tools.proofs.claims import Claim, all_claims
 from tools.proofs.examples import Example
-from tools.proofs.planning import has_safe_fix
+from tools.proofs.planning import has_error, has_safe_fix
 
 _MAIN = """\
 import doctest, json, sys
@@ -56,6 +56,7 @@ def claims_on(release: str) -> list[Claim]:
         and lookup_dotted(claim.subject)
         and Example(claim).mentions
         and not any(word in claim.example for word in ("config.update", "cache", "host_callback", "except"))
+        and not has_error(claim, library.matching(f"=={release}"))
         and has_safe_fix(claim, library.since(release))
     ]
 

@@ -129,6 +129,11 @@ def with_hostile_inputs(proof: Proof, *, runs_old: bool) -> Proof:
     return proof._replace(hostile=tuple(found))
 
 
+def has_error(claim: Claim, target: Releases) -> bool:
+    findings = _job(claim.library, target).check(script(claim.example).encode(), validate=False).findings
+    return any(finding.severity == "error" for finding, _ in findings)
+
+
 def has_safe_fix(claim: Claim, target: Releases) -> bool:
     return bool(
         _job(claim.library, target).fix(script(claim.example).encode(), validate=False, unsafe=False).fixed
