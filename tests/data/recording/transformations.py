@@ -104,3 +104,10 @@ def dead(v):
 
 
 show("dead", jax.jit(dead)(x))
+
+
+def dead_under_grad(v):
+    return jnp.sum(v + jax.lax.stop_gradient(jax.pure_callback(lambda v: print("dead code ran") or v, x, x + 0)))
+
+
+show("dead under grad", jax.jit(jax.grad(dead_under_grad))(x))

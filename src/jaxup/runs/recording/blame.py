@@ -77,7 +77,7 @@ class Trail:
         results = self._beyond_tolerance([one for one in pair.results if one not in noisy])
         if not results:
             self._check_sink(pair, inputs)
-        elif self._are_excused(results) or (inputs and self._are_excused(inputs)):
+        elif self._passes_on(pair, inputs, results):
             self._excuse(results)
         elif inputs:
             self._add_consequence(pair, inputs, results)
@@ -115,6 +115,14 @@ class Trail:
 
     def _are_excused(self, mismatches: list[Mismatch]) -> bool:
         return all(one.identity in self._excused or one.error <= 10 * self._floor for one in mismatches)
+
+    def _passes_on(self, pair: CallPair, inputs: list[Mismatch], results: list[Mismatch]) -> bool:
+        """Whether the call only hands on a difference that is accounted for."""
+        if inputs:
+            return self._are_excused(inputs) or self._are_excused(results)
+        if not pair.complete or self.nesting.within(pair):
+            return self._are_excused(results)
+        return all(one.identity in self._excused for one in results)
 
     def _add_drift(self, pair: CallPair, mismatches: list[Mismatch], *, spreads: bool) -> None:
         self._excuse(mismatches)

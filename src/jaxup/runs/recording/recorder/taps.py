@@ -13,6 +13,7 @@ import importlib
 import sys
 from contextlib import suppress
 from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 from . import digests
 from .log import log, now
@@ -235,12 +236,31 @@ def _can_call_back(module: Any) -> bool:
 def _keep_while_live(tap: Any, core: Any, partial_eval: Any) -> None:
     """Have dead code elimination keep a tap just as long as the result that it watches is used."""
 
+    verdicts: WeakKeyDictionary[Any, bool] = WeakKeyDictionary()
+
+    def shows_dead_code(jaxpr: Any) -> bool:
+        """Whether the program could tell if dead code were kept: by a callback, or a rule of its own."""
+        if jaxpr not in verdicts:
+            primitives = {equation.primitive for equation in jaxpr.eqns} - {tap}
+            rules = [partial_eval.dce_rules[one] for one in primitives if one in partial_eval.dce_rules]
+            verdicts[jaxpr] = (
+                any(one.name == "pure_callback" for one in primitives)
+                or any(not getattr(rule, "func", rule).__module__.startswith("jax.") for rule in rules)
+                or any(map(shows_dead_code, core.subjaxprs(jaxpr)))
+            )
+        return verdicts[jaxpr]
+
     def eliminate(*arguments: Any) -> Any:
         equation = arguments[-1]
-        is_used = sys._getframe(1).f_locals.get("read")
+        # A rule is not told what is live, so it looks at the variables of the pass that calls it.
+        caller = sys._getframe(1).f_locals
         results = [v for v in equation.invars[: equation.params["result_count"]] if type(v) is core.Var]
-        # A gradient depends on results that it does not itself use.
-        keep = equation.params["record"].is_differentiated or is_used is None or any(map(is_used, results))
+        used = list(map(caller.get("read", bool), results))
+        if "jaxpr" in caller and shows_dead_code(caller["jaxpr"]):
+            keep = all(used)
+        else:
+            # A gradient depends on results that it does not itself use.
+            keep = any(used) or equation.params["record"].is_differentiated
         return [keep] * len(equation.invars), equation if keep else None
 
     def stage(trace: Any, *arguments: Any, **parameters: Any) -> Any:
