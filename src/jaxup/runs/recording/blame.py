@@ -78,6 +78,14 @@ class Trail:
         if not results:
             self._check_sink(pair, inputs)
         elif self._passes_on(pair, inputs, results):
+            # Adam turns a gradient that is nothing but rounding into a step of full size.
+            magnified = [
+                one
+                for one in results
+                if leaves.is_array(one.leaf) and 10 * self._floor < one.error < math.inf
+            ]
+            if self.drift and magnified:
+                self._grow(pair, _worst(magnified))
             self._excuse(results)
         elif inputs:
             self._add_consequence(pair, inputs, results)

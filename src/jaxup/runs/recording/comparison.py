@@ -14,6 +14,7 @@ from jaxup.runs.recording.noise import Noise
 from jaxup.runs.recording.pairing import CallPair, Nesting, PrintedPair, pair_calls, pair_printed
 from jaxup.runs.recording.results import Comparison, Difference, Progress
 from jaxup.runs.recording.site_matching import match_sites
+from jaxup.runs.recording.text import have_same_form, read_text
 
 
 def compare(
@@ -65,9 +66,29 @@ def _time(pair: CallPair | PrintedPair) -> int:
 
 def _comparable(printed: list[PrintedPair], before: Recording, after: Recording) -> list[PrintedPair]:
     """A line that one side lacks counts only if both ran that test, or the script, to its end."""
+    printed = _without_restyled_objects(printed, before)
     tests = [{call.test for call in side.calls} - {e.test for e in side.errors} for side in (before, after)]
     ended = tests[0] & tests[1] if before.finished and after.finished else set()
     return [pair for pair in printed if (pair.before and pair.after) or pair.either.test in ended]
+
+
+def _without_restyled_objects(printed: list[PrintedPair], before: Recording) -> list[PrintedPair]:
+    """Libraries reword how a model or a jaxpr prints. The arrays in it are compared as the call's inputs."""
+    given_objects = {
+        call.site
+        for call in before.calls
+        if before.sites[call.site].callee.endswith("print")
+        and not any(leaves.is_direct(leaf) and "\n" in "".join(map(str, leaf.sample)) for leaf in call.inputs)
+        and not any(leaves.is_direct(leaf) and leaves.is_array(leaf) for leaf in call.inputs)
+    }
+
+    def is_restyled(pair: PrintedPair) -> bool:
+        if not (pair.before and pair.after and pair.old_site in given_objects):
+            return False
+        old, new = pair.before.text, pair.after.text
+        return "\n" in old + new and not have_same_form(read_text(old), read_text(new))
+
+    return [pair for pair in printed if not is_restyled(pair)]
 
 
 def _absorbed(calls: list[CallPair], nesting: Nesting, rtol: float | None) -> set[CallPair]:

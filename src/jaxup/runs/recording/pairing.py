@@ -36,7 +36,10 @@ class CallPair:
 
     @property
     def complete(self) -> bool:
-        return self.before.complete and self.after.complete
+        """Whether all that went in is known. A library's object may take state from its surroundings."""
+        is_internal = bool(self.results) and not any(leaves.is_direct(one.leaf) for one in self.results)
+        has_arrays = any(map(leaves.is_array, self.after.inputs))
+        return self.before.complete and self.after.complete and (has_arrays or not is_internal)
 
     @property
     def has_result_values(self) -> bool:

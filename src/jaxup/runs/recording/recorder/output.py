@@ -5,6 +5,8 @@ from __future__ import annotations
 import io
 import sys
 from contextlib import suppress
+from threading import get_ident
+from types import BuiltinMethodType, FunctionType, MethodType
 
 from . import places
 from .digests import portable
@@ -19,6 +21,7 @@ _MAX_TEXT = 4000
 _ALWAYS_RECORDED = 100
 _MAX_FIRST_WORDS = 1000
 _SAMPLED = frozenset(TURNS)
+_writing: set[int] = set()
 _turns: dict[object, int] = {}
 _first_words: set[object] = set()
 
@@ -31,7 +34,10 @@ def start_test() -> None:
 def watch_stdout() -> None:
     """Watch the current standard output, which test runners and notebooks replace."""
     stream = sys.stdout
-    if issubclass(type(stream), io.IOBase) and "write" not in getattr(stream, "__dict__", ["write"]):
+    if not issubclass(type(stream), io.IOBase) or not hasattr(stream, "__dict__"):
+        return
+    # IPython puts a function of its own there for each cell. A test's mock must stay.
+    if type(vars(stream).get("write")) in (type(None), FunctionType, MethodType, BuiltinMethodType):
         vars(stream)["write"] = _Writer(stream.write)
 
 
@@ -41,7 +47,14 @@ class _Writer:
         self._pending = ""
 
     def __call__(self, text: str) -> Any:
-        written = self._write(text)
+        thread = get_ident()
+        if thread in _writing:
+            return self._write(text)
+        _writing.add(thread)
+        try:
+            written = self._write(text)
+        finally:
+            _writing.discard(thread)
         with suppress(Exception):
             self._record(text, sys._getframe(1))
         return written

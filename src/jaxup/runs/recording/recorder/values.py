@@ -31,6 +31,8 @@ _SHORT_LIST = 8
 _MODEL_LIBRARIES = ("flax", "equinox", "optax", "haiku")
 # Libraries rename the attributes that only wrap their content.
 _WRAPPING_NAMES = frozenset(["value", "raw_value", "val", "mapping", "dict", "data"])
+# A new Flax module refers to the variables of the whole model, which are not its result.
+_SURROUNDINGS = frozenset(["scope", "parent", "parent_ref"])
 
 
 class Traced:
@@ -155,6 +157,8 @@ class Walk:
         else:
             for name, item in _attributes(value):
                 name = name.strip("_")
+                if mark and name in _SURROUNDINGS and not self._is_input:
+                    continue
                 is_wrapping = mark and name in _WRAPPING_NAMES
                 self._visit(item, path if is_wrapping else f"{path}/{name}", mark, depth)
             if any(leaf[2] in ("jax", "numpy", "tracer") for leaf in self._found[start:]):
