@@ -281,11 +281,12 @@ class Trail:
         if not errors:
             return
         finding = Finding(pair.difference(), pair.either.time)
-        if self.drift and _limit(self._loop_error) >= max(
-            1.0 if math.isnan(e) else min(e, 1) for e in errors
-        ):
-            return
-        self._add_symptom(finding)
+        worst = max(1.0 if math.isnan(error) else min(error, 1.0) for error in errors)
+        # Before any drift has been seen, only a small difference in a number can be its start.
+        if worst <= _limit(self._loop_error) and (self.drift or worst <= _SMALL_DRIFT):
+            self.drift = self.drift or finding
+        else:
+            self._add_symptom(finding)
 
     def _is_excused_number(self, old: Number, new: Number) -> bool:
         error = abs(old.value - new.value)
