@@ -26,14 +26,13 @@ DATA = Path(__file__).parents[1] / "tests" / "data"
 
 
 class Pinned(NamedTuple):
-    """An environment with these pins, and everything else as of the date of the first `dated` of them."""
+    """An environment with these pins, and everything else as of the date of the newest."""
 
     pins: list[str]
     python: str = ""
-    dated: int | None = None
 
     def interpreter(self) -> str:
-        date = max(uv.locate(pin).uploaded for pin in self.pins[: self.dated] if not pin.startswith("jaxlib"))
+        date = max(uv.locate(pin).uploaded for pin in self.pins if not pin.startswith("jaxlib"))
         undated = [re.split(r"[=\[]", pin)[0] for pin in self.pins]
         spec = EnvironmentSpec(self.pins, self.python, date + uv.UPLOAD_TIME, undated)
         return str(environments.build(resolve(spec)).python)
@@ -83,7 +82,7 @@ def _sides(case: dict) -> tuple[str | Pinned, str | Pinned]:
             Pinned([f"jax[cpu]=={case['jax_new']}", f"flax=={newest}"]),
         )
     jax = f"jax{'' if library == 'jaxlib' else '[cpu]'}=={case['jax_old']}"
-    return Pinned([jax, f"{library}=={old}"], dated=1), Pinned([jax, f"{library}=={new}"], dated=1)
+    return Pinned([jax, f"{library}=={old}"]), Pinned([jax, f"{library}=={new}"])
 
 
 def score(case: Case) -> Score:
