@@ -107,7 +107,11 @@ def confirmation(project, report, scratch, original, edited):
     if not (passes and numbers):
         return "confirmed"
     before = environments.build(Lock(report["before"]["python"], report["before"]["packages"]))
-    _, old = plain_run(before.path, original, project, {})
+    passed, old = plain_run(before.path, original, project, {})
+    if not passed:  # Code that is older than every jaxlib wheel runs nowhere as it is.
+        target = f"--target=jax=={before.packages['jax']}"
+        subprocess.run([sys.executable, "-m", "jaxup", "fix", target], cwd=original, capture_output=True)
+        _, old = plain_run(before.path, original, project, {})
     agrees = len(old) == len(numbers) and all(
         math.isclose(*pair, rel_tol=1e-3, abs_tol=1e-6) for pair in zip(old, numbers, strict=True)
     )

@@ -27,7 +27,7 @@ def runs_tests(command: Sequence[str]) -> bool:
 
 def entry_files(command: Sequence[str], folder: Path, imports: ProjectImports) -> list[Path]:
     """The project's files that a command, run in `folder`, is seen to load first. There may be none."""
-    named = [(folder / word.partition("::")[0]).resolve() for word in command[1:] if word]
+    named = [(folder / word.partition("::")[0]).resolve() for word in command if word]
     found = [path for path in imports.files if path in named]
     if runs_tests(command):
         tests = [path for path in imports.files if is_test_file(path)]

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+import os
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import reduce
 
 from packaging.specifiers import SpecifierSet
 
 from jaxup.catalog.profiles.jax import JAXLIB_AND_PLUGINS
 from jaxup.project.declarations import DeclaredRequirement, normalized
+from jaxup.project.examples import is_example
 from jaxup.project.model import Project
 from jaxup.project.pins.accelerators import is_device_runtime
 from jaxup.runs.dependencies import Dependencies
@@ -38,10 +40,8 @@ class Needs:
         self._never = {"jax", *JAXLIB_AND_PLUGINS, *map(normalized, without)}
         self._never |= {each.metadata.name for each in dependencies.projects}
         self.imported: dict[str, ImportUse | None] = {}
-        """The distributions behind the imports, each with the first that asks for it, if that is known."""
-        for each in imports:
-            if each.is_certain:
-                self.add_module(each.dotted, each)
+        """The distributions behind the imports, each with one of those, from the main code if possible."""
+        self.add_imports(imports)
         declared = self._declarations("jax")
         stated = [
             each.specifier for each in dependencies.jax_pins if not each.marker or each.marker.evaluate()
@@ -50,12 +50,21 @@ class Needs:
         self.jax = reduce(SpecifierSet.__and__, stated, SpecifierSet())
         """What it requires of JAX."""
 
-    def add_module(self, module: str, use: ImportUse | None = None) -> bool:
+    def add_imports(self, imports: Iterable[ImportUse], among: Collection[str] | None = None) -> None:
+        """Note those that surely run. With `among`, only those of these distributions."""
+        for use in imports:
+            name = self.provider(use.dotted)
+            if use.is_certain and name and name not in self._never and (among is None or name in among):
+                known = self.imported.get(name)
+                if known is None or is_example(self._project, os.path.join(self._project.root, known.path)):
+                    self.imported[name] = use
+
+    def add_module(self, module: str) -> bool:
         """Note that a module is needed. Returns whether that calls for one more distribution."""
         name = self.provider(module)
         if name is None or name in self.imported or name in self._never:
             return False
-        self.imported[name] = use
+        self.imported[name] = None
         return True
 
     def provider(self, module: str) -> str | None:

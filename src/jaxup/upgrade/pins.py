@@ -8,12 +8,12 @@ from collections.abc import Mapping, Sequence
 
 from jaxup.project import pins
 from jaxup.project.declarations import APPLICATION, PACKAGE, PYTHON
+from jaxup.project.examples import is_example
 from jaxup.project.locks import lock_files
 from jaxup.project.model import Project
 from jaxup.project.pins import FileChange, PinEdit, PinPlan, edit_pins
 from jaxup.project.text import is_within
 from jaxup.runs.uv_lock import refresh_uv_locks
-from jaxup.upgrade.command import is_test_file
 from jaxup.upgrade.destination import Resolution
 from jaxup.upgrade.distributions import SUBSTITUTES
 from jaxup.upgrade.needs import Needs
@@ -80,6 +80,11 @@ class PinMoves:
         """What must be listed, so that installing the list gives what was run."""
         needed = [name for name in self._resolution.added if self._is_for_users(name)]
         listed = {each.name for each in self._main or self._declared}
+        needed += [
+            SUBSTITUTES[name]
+            for name in self._resolution.choice.substituted
+            if not self._project.requirements([name])
+        ]
         limited = [name for name in [*floors, *self._capped] if name in self._versions]
         return [name for name in dict.fromkeys([*needed, *limited]) if name not in listed]
 
@@ -88,12 +93,12 @@ class PinMoves:
         use = self._needs.imported[name]
         if any(each.name == name and each.group.kind != "list" for each in self._declared):
             return False
-        if use is None or not self._needs.is_library:
-            return use is None or not is_test_file(use.path)
-        package = os.path.join(self._project.root, os.path.dirname(use.path), "__init__.py")
-        return (
-            os.path.exists(package) and not is_test_file(use.path) and "test" not in os.path.dirname(use.path)
-        )
+        if use is None:
+            return True
+        folder = os.path.dirname(os.path.join(self._project.root, use.path))
+        packages = {os.path.dirname(path) for path in self._project.files if path.endswith("__init__.py")}
+        is_beside = self._needs.is_library and packages and folder not in packages
+        return not (is_beside or is_example(self._project, os.path.join(self._project.root, use.path)))
 
     def _start_list(self, plan: PinPlan) -> None:
         substituted = self._resolution.choice.substituted

@@ -127,6 +127,8 @@ class _Session:
                 else origins.first()
             )
         announce(f"Before: {_described(likeliest)}")
+        # What came with the old releases may no longer come with the new.
+        self._needs.add_imports(self._imports, likeliest.lock.packages)
         search = self._search_from(likeliest)
         run = self._run_before if self._command else None
         with ThreadPoolExecutor(1) as pool:
@@ -137,7 +139,7 @@ class _Session:
                 else find_old_side(origins, run)
             )
             old = self._usable(old)
-        self._needs.imported |= origins.needs.imported
+        self._needs.imported = origins.needs.imported | self._needs.imported
         return old, search if old.origin.lock == likeliest.lock else self._search_from(old.origin)
 
     def _origins(self) -> Origins:
