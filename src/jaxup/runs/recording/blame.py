@@ -84,7 +84,7 @@ class Trail:
                 for one in results
                 if leaves.is_array(one.leaf) and 10 * self._floor < one.error < math.inf
             ]
-            if self.drift and magnified:
+            if self.drift and magnified and any(one.scale <= 10 * self._floor for one in inputs):
                 self._grow(pair, _worst(magnified))
             self._excuse(results)
         elif inputs:
@@ -148,7 +148,11 @@ class Trail:
         if self._is_cancellation(pair, results):
             self._floor = max(self._floor, *(one.error for one in results))
             self._add_drift(pair, results, spreads=False)
-        elif self._is_sensitive(pair, results) or _may_have_grown(inner_error, results):
+        elif self._is_sensitive(pair, results):
+            self._add_drift(
+                pair, results, spreads=pair.after.run > 1 or (not pair.after.run and pair.repetition > 1)
+            )
+        elif _may_have_grown(inner_error, results) and not _has_vanished(results):
             self._add_drift(pair, results, spreads=True)
         elif not pair.complete and (self._parted_before(pair) or pair in self.absorbed):
             return
@@ -166,7 +170,10 @@ class Trail:
         """Whether drift may have reached the call unseen, or tipped a call that agreed in earlier turns."""
         if pair.complete:
             return pair.repetition > 1 and _may_have_grown(self._site_errors[pair.after.site], results)
-        return (self.drift is not None or pair.repetition > 1) and _may_have_grown(self._loop_error, results)
+        # Drift that had reached the call would show in the arrays that it is seen to be given.
+        is_given_arrays = any(leaves.is_array(leaf) and leaf.sample for leaf in pair.after.inputs)
+        may_be_unseen = pair.repetition > 1 or (self.drift is not None and not is_given_arrays)
+        return may_be_unseen and _may_have_grown(self._loop_error, results)
 
     def _is_cancellation(self, pair: CallPair, results: list[Mismatch]) -> bool:
         """Whether the error is small beside the values that went in, as in the difference of two sums."""
@@ -304,6 +311,17 @@ class Trail:
 
 def _worst(mismatches: list[Mismatch]) -> float:
     return max(min(one.relative_error, 1.0) for one in mismatches)
+
+
+def _has_vanished(mismatches: list[Mismatch]) -> bool:
+    """Whether every array that differs is all zeros on one side, which rounding doesn't bring about."""
+    return all(
+        one.before
+        and one.after
+        and one.leaf.summary
+        and not min(map(leaves.scale_of, (one.before, one.after)))
+        for one in mismatches
+    )
 
 
 def _limit(seen_error: float) -> float:
