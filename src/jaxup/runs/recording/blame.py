@@ -213,7 +213,9 @@ class Trail:
             seen_error = max(seen_error, 1 / _GROWTH)
         if _may_have_grown(seen_error, unexcused):
             self._add_drift(pair, results, spreads=False)
-            self._grow(pair, _worst(unexcused))
+            # The first run of compiled code is no turn of a loop, however often its source was traced.
+            if pair.after.run != 1:
+                self._grow(pair, _worst(unexcused))
         elif pair not in self.absorbed:
             self._report(pair, results, explained=False)
 
