@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from jaxup.runs import uv
+
 pytestmark = pytest.mark.releases
 
 PINNED = {"requirements.txt": "jax==0.4.35\n"}
@@ -185,6 +187,15 @@ def test_what_cannot_work_is_said_and_nothing_is_written(project, words, message
     assert done.returncode == 2
     assert message in done.stderr.splitlines()[-1] and "nothing was written" in done.stderr
     assert project.contents() == before
+
+
+def test_pins_with_a_gpu_extra_still_install(project):
+    project.write({"requirements.txt": "jax[cuda12_pip]==0.4.30\n", "main.py": "import jax\n"})
+    assert project.run("--to=python<3.14").returncode == 0
+    (line,) = project.contents()["requirements.txt"].split()
+    assert line.startswith("jax[cuda") and not line.endswith("0.4.30")
+    options = "--python-version=3.13", "--python-platform=x86_64-manylinux_2_28"
+    assert "-plugin==" in uv.run("pip", "compile", "-", *options, stdin=line)
 
 
 def test_an_import_that_fails_on_the_newest_jax_holds_it_back_as_little_as_possible(project):

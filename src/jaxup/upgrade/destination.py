@@ -65,6 +65,8 @@ class Destination(NamedTuple):
     """The imports that worked before, and that no choice of releases saves."""
     python_limit: str = ""
     """Why a newer Python, which would allow newer packages, could not be had."""
+    plugins: Mapping[str, str] = {}
+    """The newest release of each GPU plugin that the project needs."""
 
 
 class Search:
@@ -135,7 +137,7 @@ class Search:
         broken = [each for each in trial.failures if each.use.dotted in given_up] + pending()
         newer = [minor for minor in self._python_limits if minor > int(resolution.lock.python[2:])]
         limit = self._python_limits[min(newer)] if newer else ""
-        return Destination(resolution, trial, self._newest, broken, limit)
+        return Destination(resolution, trial, self._newest, broken, limit, self._plugins)
 
     def refreshed(self, destination: Destination) -> Destination:
         """The same choice, with what the project has since been found to need."""
@@ -200,6 +202,13 @@ class Search:
         return Version(packages["jax"]), current, minor in uv.installed_pythons(), minor
 
     @cached_property
+    def _plugins(self) -> dict[str, str]:
+        """The newest release of each GPU plugin. JAX's own may be ahead, and then doesn't install with it."""
+        names = () if "jax" in self._fixed else self._needs.gpu_plugins
+        index = Index(f"3.{max(uv.installed_pythons())}", tempfile.gettempdir())
+        return {name: version for name in names if (version := index.pick(name, "", highest=True))}
+
+    @cached_property
     def _with_wheels(self) -> list[str]:
         """Where a Python is too new for a package's wheels, an older Python is better than a long build."""
         return [name for name, upload in uploads(self._old, self._old.packages).items() if upload.has_wheel]
@@ -225,6 +234,7 @@ class Search:
             if name not in displaced
         ]
         caps = [f"{each.package}<={each.version}" for each in choice.holds]
+        caps += [f"jax<={version}" for version in self._plugins.values()]
         spec = self._spec._replace(
             requirements=requirements,
             python=choice.python,

@@ -56,6 +56,9 @@ def _by_import(hold: Hold, destination: Destination) -> HeldBack:
 
 def _by_requirements(name: str, destination: Destination) -> Iterator[HeldBack]:
     installed = destination.trial.installed
+    for plugin, version in destination.plugins.items() if name == "jax" else ():
+        if version == destination.resolution.lock.packages["jax"]:
+            yield HeldBack(name, plugin, f"the project needs {plugin}, whose newest release is {version}")
     for package in installed.packages.values():
         for requirement in package.requirements_on(name, installed.python):
             if not requirement.specifier.contains(destination.newest[name], prereleases=True):

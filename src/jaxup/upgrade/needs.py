@@ -8,11 +8,13 @@ from functools import reduce
 
 from packaging.specifiers import SpecifierSet
 
+from jaxup import catalog
 from jaxup.catalog.profiles.jax import JAXLIB_AND_PLUGINS
+from jaxup.catalog.published import extras_of
 from jaxup.project.declarations import DeclaredRequirement, normalized
 from jaxup.project.examples import is_example
 from jaxup.project.model import Project
-from jaxup.project.pins.accelerators import is_device_runtime
+from jaxup.project.pins.accelerators import is_device_runtime, successor_extra
 from jaxup.runs.dependencies import Dependencies
 from jaxup.runs.locks import EnvironmentSpec, Lock, resolve
 from jaxup.runs.requirement_lines import name_in
@@ -71,6 +73,18 @@ class Needs:
         """A well-known distribution, or one of the module's name that the project lists anywhere."""
         own_name = normalized(module.partition(".")[0])
         return distribution_of(module) or (own_name if self._declarations(own_name) else None)
+
+    @property
+    def gpu_plugins(self) -> set[str]:
+        """The CUDA plugins that its requirements will ask for, which no run on the CPU installs."""
+        offered = extras_of("jax", catalog.library("jax").releases[-1]) or frozenset()
+        declared = self._project.requirements(["jax", *JAXLIB_AND_PLUGINS])
+        asked = [extra for each in declared if each.name == "jax" for extra in each.extras]
+        asked += [each.name.split("-")[1] for each in declared if each.name.endswith("-plugin")]
+        # The plain `cuda` extra stands for the oldest toolkit on offer.
+        asked = ["cuda0" if extra == "cuda" else extra for extra in asked]
+        extras = (successor_extra(extra, offered) or normalized(extra) for extra in asked)
+        return {f"jax-{extra.partition('-')[0]}-plugin" for extra in extras}.intersection(JAXLIB_AND_PLUGINS)
 
     def line_for(self, name: str) -> str:
         """The requirement, with the version that an extra, a conda file or a notebook may give it."""

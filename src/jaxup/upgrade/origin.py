@@ -69,9 +69,10 @@ class Origins:
         raise self.error()
 
     def error(self) -> JaxupError:
+        cause = str(self.failures[0]).rstrip(".")
         return JaxupError(
-            f"cannot build the environment that the project runs in today: {self.failures[0]}; "
-            "name one with --from-python, or leave a package out with --without"
+            f"cannot build the environment that the project runs in today: {cause}; "
+            "see --from-python and --without; nothing was written"
         )
 
     def __iter__(self) -> Iterator[Origin]:
@@ -188,7 +189,10 @@ class Origins:
                 f"Its own JAX, {own}, has no jaxlib wheel, so the old side has {jax}, the nearest with one."
             )
         if is_loosened:
-            notes.append("It did not run with its own pins, so the old side has other releases of that date.")
+            cause = f" They fail {self.failures[0]}" if self.failures else ""
+            notes.append(
+                f"Its own pins did not work, so the old side has other releases of that date.{cause}"
+            )
         return Origin(lock, f"as of {date.when.date()}, {date.source}", notes, stands_in)
 
     def _python(self, spec: EnvironmentSpec) -> str:

@@ -11,8 +11,8 @@ from jaxup.project.declarations import APPLICATION, PACKAGE, PYTHON
 from jaxup.project.examples import is_example
 from jaxup.project.locks import lock_files
 from jaxup.project.model import Project
-from jaxup.project.pins import FileChange, PinEdit, PinPlan, edit_pins
-from jaxup.project.text import is_within
+from jaxup.project.pins import FileChange, PinEdit, PinPlan, Unfinished, edit_pins
+from jaxup.project.text import is_within, parse_toml
 from jaxup.runs.uv_lock import refresh_uv_locks
 from jaxup.upgrade.destination import Resolution
 from jaxup.upgrade.distributions import SUBSTITUTES
@@ -58,7 +58,16 @@ class PinMoves:
 
     def finished(self, plan: PinPlan) -> PinPlan:
         """With `uv.lock` made again."""
-        return refresh_uv_locks(plan, self._versions, may_build=True)
+        refreshed = refresh_uv_locks(plan, self._versions, may_build=True)
+        jax = self._versions["jax"]
+        for path, _, new in refreshed.files[len(plan.files) :]:
+            packages = parse_toml(new.decode(), path).get("package", ())
+            if ("jax", jax) not in ((each["name"], each.get("version")) for each in packages):
+                reason = f"uv did not lock jax {jax}, which is what was checked"
+                refreshed.unfinished.append(
+                    Unfinished(path, 0, reason, f"uv lock --upgrade-package jax=={jax}")
+                )
+        return refreshed
 
     def _plan_for(self, project: Project, floors: Mapping[str, str], additions: Sequence[str]) -> PinPlan:
         choice = self._resolution.choice

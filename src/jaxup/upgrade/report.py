@@ -156,7 +156,9 @@ def _steps(result: UpgradeResult, again: Sequence[str]) -> Iterator[Step]:
         return
     for command in dict.fromkeys(each.command for each in result.unfinished if each.command):
         yield Step(command, "bring a generated file up to date")
-    yield Step(result.install, f"install it, in a new environment with Python {result.after.python}")
+    yield Step(
+        result.install, f"in the project's root and a new environment with Python {result.after.python}"
+    )
     if result.outcome.verdict in ("different", "failing"):
         yield Step(rerun, "after your own edits, compare with the same original again")
         if caps := _caps_that_avoid(result):

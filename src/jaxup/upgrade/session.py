@@ -187,7 +187,9 @@ class _Session:
             try:
                 destination = search.run(Trial(old.environment, self._imports))
             except uv.UvError as error:
-                raise JaxupError(f"found no releases to upgrade to: {error}; nothing was written") from None
+                raise JaxupError(
+                    f"found no releases to upgrade to: {str(error).rstrip('.')}; nothing was written"
+                ) from None
         lock = destination.resolution.lock
         announce(f"After: JAX {lock.packages['jax']} on Python {lock.python}")
         return destination
@@ -260,7 +262,7 @@ class _Session:
 
     def _other_notes(self, draft: Draft) -> Iterator[str]:
         resolution = draft.destination.resolution
-        yield from (f"{note[0].upper()}{note[1:]}." for note in draft.pins.notes)
+        yield from (f"{note}." for note in draft.pins.notes)
         for library in catalog.libraries():
             version = resolution.lock.packages.get(library.name)
             if version and version not in library.releases:
