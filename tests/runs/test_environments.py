@@ -1,3 +1,4 @@
+import os
 import signal
 import subprocess
 import sys
@@ -87,3 +88,14 @@ def test_flax_gets_a_jax_of_its_time_even_from_an_index_without_dates(dated, mon
         monkeypatch.setattr(resolution, "published_by", lambda library, version: None)
     chosen = resolution.pins("flax", "0.8.1")
     assert {"jax==0.4.24", "jaxlib==0.4.24", "numpy==1.26.4"} <= set(chosen.resolved)
+
+
+@pytest.mark.releases
+def test_a_build_deletes_the_environments_that_went_unused(cache):
+    unused, recent = cache / "unused", cache / "recent"
+    for folder in (unused, recent):
+        folder.mkdir(parents=True)
+        folder.with_suffix(".lock").touch()
+    os.utime(unused, (0, 0))
+    environments.release_python("jax", "0.4.38")
+    assert (unused.exists(), recent.exists()) == (False, True)

@@ -16,7 +16,7 @@ import jaxup
 from jaxup import catalog
 from jaxup.engine.results import FileResult
 from jaxup.findings import Finding, Fix
-from jaxup.folders import cache_folder
+from jaxup.folders import KEPT_SECONDS, cache_folder
 from jaxup.project.inputs import Inputs
 from jaxup.project.layout import Layout
 
@@ -25,7 +25,6 @@ Stamp: TypeAlias = tuple[int, int, int, int]
 
 _FORMAT = "jaxup-results 1"
 _SECOND = 10**9
-_KEPT_SECONDS = 30 * 24 * 3600
 _MOST_FILES = 100
 
 
@@ -138,7 +137,7 @@ class ResultCache:
     def _drop_unused_files(self) -> None:
         files = sorted(((each.stat().st_mtime, each.path) for each in os.scandir(self._folder)), reverse=True)
         for rank, (used, path) in enumerate(files):
-            if rank >= _MOST_FILES or used < time.time() - _KEPT_SECONDS:
+            if rank >= _MOST_FILES or used < time.time() - KEPT_SECONDS:
                 os.remove(path)
 
 

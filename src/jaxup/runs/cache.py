@@ -5,8 +5,9 @@ from __future__ import annotations
 import hashlib
 import os
 import tempfile
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock
@@ -30,6 +31,19 @@ def private_folder(name: str) -> Path:
 def digest(text: str) -> str:
     """A short name for what was made from this text."""
     return hashlib.sha256(os.fsencode(text)).hexdigest()[:12]
+
+
+def mark_used(path: Path) -> None:
+    """A cache that is shared or read-only may refuse, and then isn't this run's to prune."""
+    with suppress(OSError):
+        os.utime(path)
+
+
+def is_long_unused(path: Path) -> bool:
+    try:
+        return path.stat().st_mtime < time.time() - folders.KEPT_SECONDS
+    except OSError:
+        return False
 
 
 def lock_of(path: Path) -> BaseFileLock:

@@ -11,12 +11,11 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from jaxup.errors import JaxupError
+from jaxup.folders import KEPT_SECONDS
 from jaxup.runs import git
-from jaxup.runs.cache import digest, lock_of, private_folder
+from jaxup.runs.cache import digest, is_long_unused, lock_of, mark_used, private_folder
 from jaxup.runs.file_lists import FileLists
 from jaxup.runs.project_copy import ProjectCopy
-
-_KEEP_LOGS_SECONDS = 30 * 24 * 3600
 
 
 def folder(name: str) -> Path:
@@ -65,7 +64,12 @@ class CopyStore(ExitStack):
 
     def _free_slot(self, top: Path) -> Path:
         slots = (folder("projects") / f"{top.name}-{digest(str(top))}-{n}" for n in itertools.count())
-        return next(slot for slot in slots if _take(slot, self))
+        slot = next(slot for slot in slots if _take(slot, self))
+        mark_used(slot)
+        for unused in filter(is_long_unused, copies()):
+            if _take(unused, self):
+                shutil.rmtree(unused, ignore_errors=True)
+        return slot
 
 
 def _take(slot: Path, holder: ExitStack) -> bool:
@@ -81,7 +85,7 @@ def _take(slot: Path, holder: ExitStack) -> bool:
 
 def _new_log_folder() -> Path:
     folder("logs").mkdir(parents=True, exist_ok=True)
-    oldest = _dated(time.time() - _KEEP_LOGS_SECONDS)
+    oldest = _dated(time.time() - KEPT_SECONDS)
     for logs in folder("logs").iterdir():
         if logs.name < oldest:
             shutil.rmtree(logs, ignore_errors=True)

@@ -23,7 +23,7 @@ from jaxup.catalog.profiles import profile_of
 from jaxup.errors import JaxupError
 from jaxup.project.environment import find_environment
 from jaxup.runs import uv
-from jaxup.runs.cache import cache_folder, digest, locked
+from jaxup.runs.cache import cache_folder, digest, is_long_unused, locked, mark_used
 from jaxup.runs.locks import Lock
 from jaxup.runs.resolution import pins
 
@@ -174,8 +174,10 @@ def _create(path: Path, python: str) -> list[str]:
 def _built_once(path: Path, library: str, version: str, install: Callable[[Path], None]) -> BuiltEnvironment:
     """`install` fills a scratch folder, which becomes `path` only when it is complete."""
     if found := _read(path):
+        mark_used(path)
         return found
     try:
+        _remove_unused()
         with locked(path):
             if found := _read(path):
                 return found
@@ -206,6 +208,13 @@ def clear() -> int:
         with locked(path):
             _remove(path)
     return count
+
+
+def _remove_unused() -> None:
+    for lock in _root().glob("*.lock"):
+        if is_long_unused(path := lock.with_suffix("")):
+            with locked(path):
+                _remove(path)
 
 
 def _root() -> Path:
