@@ -242,7 +242,19 @@ class Search:
             overrides=[*self._spec.overrides, *map(left_out, choice.substituted)],
             wheels_only=self._with_wheels,
         )
-        return Resolution(choice, *self._with_imports(spec))
+        return self._with_newest_direct(Resolution(choice, *self._with_imports(spec)), spec)
+
+    def _with_newest_direct(self, found: Resolution, spec: EnvironmentSpec) -> Resolution:
+        """uv may hold a direct dependency back for the sake of an indirect one."""
+        for name, newest in self._newest.items():
+            packages = found.lock.packages
+            if name in self._fixed or packages.get(name, newest) == newest:
+                continue
+            kept = [f"{each}>={packages[each]}" for each in self._newest if packages.get(each, "@")[0] != "@"]
+            wanted = spec._replace(constraints=[*spec.constraints, *kept, f"{name}=={newest}"])
+            with suppress(uv.Unsatisfiable):
+                found = Resolution(found.choice, *self._needs.resolved(wanted, str))
+        return found
 
     def _with_imports(self, spec: EnvironmentSpec) -> tuple[Lock, list[str]]:
         try:

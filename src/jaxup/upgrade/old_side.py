@@ -17,7 +17,7 @@ from jaxup.runs.sides import SideRun, announce
 from jaxup.upgrade.observations import missing_modules
 from jaxup.upgrade.origin import Origin, Origins
 
-_MOST_ENVIRONMENTS = 5
+_MOST_ENVIRONMENTS = 6
 
 
 class OldSide(NamedTuple):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta, timezone
 from functools import cache, cached_property
 from pathlib import Path
@@ -76,20 +77,30 @@ class Origins:
         )
 
     def __iter__(self) -> Iterator[Origin]:
-        seen: list[object] = []
+        seen: list[Lock] = []
+        for origin in self._candidates():
+            if (lock := Lock(*origin.lock[:2])) not in seen:
+                seen.append(lock)
+                yield origin
+
+    def _candidates(self) -> Iterator[Origin]:
         if self._known and not self.needs.missing_from(self._known.lock.packages):
-            seen.append(self._known.lock.packages)
             yield self._known
         for date in self._dates():
-            for is_loosened in False, True:
-                try:
-                    origin = self._resolved(date, is_loosened, tuple(self.needs.imported))
-                except uv.Unsatisfiable as error:
-                    self.failures.append(error)
-                    continue
-                if origin.lock.packages not in seen:
-                    seen.append(origin.lock.packages)
-                    yield origin
+            for origin in self._resolving(date, is_loosened=False):
+                yield origin
+                # Many stayed a Python behind: 3.11 rejects an array as a dataclass's default.
+                if (minor := int(origin.lock.python[2:]) - 1) in uv.installed_pythons():
+                    with suppress(uv.Unsatisfiable):
+                        yield self._resolved(date, False, f"3.{minor}", tuple(self.needs.imported))
+            yield from self._resolving(date, is_loosened=True)
+
+    def _resolving(self, date: Dated, *, is_loosened: bool) -> list[Origin]:
+        try:
+            return [self._resolved(date, is_loosened, "", tuple(self.needs.imported))]
+        except uv.Unsatisfiable as error:
+            self.failures.append(error)
+            return []
 
     def _dates(self) -> Iterator[Dated]:
         if self._asked:
@@ -166,7 +177,7 @@ class Origins:
         admitted = self._admitted()
         return next((each for each in reversed(admitted) if _first_day_of(each) <= date), admitted[0])
 
-    def _at(self, date: Dated, is_loosened: bool, _imported: tuple[str, ...]) -> Origin:
+    def _at(self, date: Dated, is_loosened: bool, python: str, _imported: tuple[str, ...]) -> Origin:
         jax = self._jax_at(date.when)
         as_of = max(date.when, _first_day_of(jax) + 2 * uv.UPLOAD_TIME)
         spec = self.needs.spec
@@ -175,7 +186,7 @@ class Origins:
         spec = (
             loosened(spec)
             if is_loosened
-            else spec._replace(preferred=self._locked, python=self._python(spec))
+            else spec._replace(preferred=self._locked, python=python or self._python(spec))
         )
         spec = spec._replace(
             requirements=[*core, *spec.requirements], constraints=[*spec.constraints, *caps], as_of=as_of

@@ -245,7 +245,9 @@ class _Session:
             unfinished=draft.pins.unfinished,
             skipped=draft.code.skipped,
             notes=[*old.origin.notes, *self._notes, *self._other_notes(draft), *self._store.notes],
-            install=draft.moves.install_command([*asked, *["jax"] * bool(held)]),
+            install=draft.moves.install_command(
+                [*asked, *["jax"] * bool(held), *(each.package for each in held)]
+            ),
             diffs=diffs,
             is_written=not self._options.diff,
             logs=self._store.logs,
