@@ -72,7 +72,11 @@ class _Watcher:
 
     def _holds_a_wanted_test(self, module: Any) -> bool:
         files = [test.partition("::")[0] for test in self._only]
-        return isinstance(module, pytest.Package) or is_wanted(self._name(module.nodeid), files)
+        # pytest stops if it doesn't find a test that its command line names.
+        names_tests = any("::" in argument for argument in module.config.args)
+        return (
+            names_tests or isinstance(module, pytest.Package) or is_wanted(self._name(module.nodeid), files)
+        )
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_makereport(self, call: Any) -> Generator[None, Any, None]:
