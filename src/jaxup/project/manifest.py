@@ -25,6 +25,7 @@ _NAME = r"\s*([A-Za-z0-9][\w.-]*)(?:\s*\[([^\]]*)\])?"
 _CONSTRAINT = r"([\s\\]*\(?\s*)((?:(?!(?<=\s)-[-a-z])[^;#@)'\"])*)"
 _PADDING = " \t\"'"
 _CONDA_BUILD = r"(?<=[\d*])(?:=|\s+(?=[a-z*]))([\w*.]+)$"
+_PLACEHOLDER = r"(?i)[${%]|=\s*(version|latest|x\.y)"
 
 
 class Manifest:
@@ -148,7 +149,7 @@ class Manifest:
         blank = DeclaredRequirement(
             name, (), self.path, line, group, condition, dialect, start, start + len(text), entry, cell=cell
         )
-        if any(placeholder in text for placeholder in "${%"):
+        if re.search(_PLACEHOLDER, text):
             return [blank._replace(frozen="it is a template")]
         try:
             if "|" not in text:

@@ -164,7 +164,12 @@ class _Session:
         if self._original and (run := self._memory.run_of(side)):
             announce(f"{run.result.where()}: {run.result.summary}, as recorded by the last upgrade")
             return run
-        return self._runner.run(side)
+        run = self._runner.run(side)
+        if any("SyntaxError" in run.result.outcomes[test].message for test in run.result.tests("failed")):
+            # Unlike pip, uv compiles nothing ahead, and compiling may warn where warnings are errors.
+            _ = Trial(environment, self._imports).failures
+            return self._runner.run(side, "again, with its packages compiled")
+        return run
 
     def _usable(self, old: OldSide) -> OldSide:
         """A command that can't start is a mistake to correct, not a result."""
