@@ -157,3 +157,12 @@ def test_mentions_are_mended_only_as_an_unsafe_fix():
     old, new = "jax.tree_map", "jax.tree.map"
     assert_fixed(source.format(old, old), source.format(new, old))
     assert_fixed(source.format(old, old), source.format(new, new), unsafe=True)
+
+
+def test_a_standard_module_is_imported_when_the_anchor_stands_beside_another():
+    head = "from functools import partial\nimport jax\n"
+    assert_fixed(f"{head}jax.core.ref(jax)\n", f"{head}import weakref\nweakref.ref(jax)\n")
+
+
+def test_a_module_that_is_imported_by_a_call():
+    assert [finding.rule for finding in check("__import__('jax.experimental.maps')")] == ["removed"]

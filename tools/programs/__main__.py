@@ -28,7 +28,7 @@ def faults(release: str, seeds: range, folder: Path, counts: Counter[str]) -> li
     found += [
         f"{each.folder} printed\n{each.before}but after `fix`\n{each.after}"
         for each in comparisons
-        if each.before != each.after
+        if each.before != each.after and not each.was_broken
     ]
     whole = [
         each.fixed_folder
@@ -46,6 +46,7 @@ def faults(release: str, seeds: range, folder: Path, counts: Counter[str]) -> li
         {
             "programs": len(programs),
             "ran to their end": sum("raises" not in each.before for each in comparisons),
+            "broken before `fix`, and not compared": sum(each.was_broken for each in comparisons),
             "changed by `fix`": sum(bool(each.report.fixed) for each in comparisons),
             "also run on the newest release": len(whole),
         }

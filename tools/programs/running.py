@@ -15,6 +15,7 @@ from jaxup.runs.environments import release_python
 from tools.proofs.running import variables
 
 _RUNNER = Path(__file__).with_name("runner.py")
+_LOOKUP_FAILURES = "raises AttributeError", "raises UnboundLocalError"
 
 
 class Comparison(NamedTuple):
@@ -23,6 +24,11 @@ class Comparison(NamedTuple):
     report: api.Report
     before: str
     after: str
+
+    @property
+    def was_broken(self) -> bool:
+        """Whether it failed to find a name before `fix`, which may well make it work."""
+        return self.before.startswith(_LOOKUP_FAILURES)
 
 
 def write_project(folder: Path, files: Mapping[str, str]) -> Path:
@@ -50,4 +56,8 @@ def compare(release: str, folders: Sequence[Path], batch: int = 1) -> list[Compa
     copies = [shutil.copytree(folder, folder.with_name(f"{folder.name}-fixed")) for folder in folders]
     reports = [api.fix(copy, select=["ALL"]) for copy in copies]
     before, after = (outputs(release, each, batch) for each in (folders, copies))
+    for index, (folder, copy) in enumerate(zip(folders, copies, strict=True)):
+        if batch > 1 and before[index] != after[index]:
+            # A submodule that another project of the batch imported may be all that differs.
+            before[index], after[index] = outputs(release, [folder, copy], 1)
     return [Comparison(*row) for row in zip(folders, copies, reports, before, after, strict=True)]

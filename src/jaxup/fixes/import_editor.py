@@ -54,6 +54,7 @@ class _Editor:
         self._replacing: dict[int, list[Addition]] = defaultdict(list)
         self._vacant_lines: dict[int, list[str]] = defaultdict(list)
         self._added: set[tuple[str, str, int]] = set()
+        self._added_to_standard_library: set[tuple[str, str]] = set()
         self._edits: list[Edit] = []
 
     def _items(self, statement: Node) -> Sequence[Binding]:
@@ -181,9 +182,8 @@ class _Editor:
             if node.start_byte >= anchor.start_byte:
                 break
             if top in sys.stdlib_module_names and top != "__future__" and block_of(node).type == "module":
-                key = addition.module, addition.item, -1 - node.start_byte
-                if key not in self._added:
-                    self._added.add(key)
+                if (addition.module, addition.item) not in self._added_to_standard_library:
+                    self._added_to_standard_library.add((addition.module, addition.item))
                     self._insert(addition, self._neighbours(node))
                 return True
         return False

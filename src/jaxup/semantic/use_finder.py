@@ -182,7 +182,7 @@ def _of_dotted_string(
     if not re.fullmatch(_DOTTED, value) or not is_library(package):
         return
     function = module.qualified_name(field(call, "function")) or callee_text(call)
-    if function == "importlib.import_module":
+    if function in ("importlib.import_module", "builtins.__import__"):
         reference = Reference(value)
     elif function.endswith(_PATCH_FUNCTIONS) and _needs_the_name(call):
         reference = Reference(package, None, tuple(attributes))
