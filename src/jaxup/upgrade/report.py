@@ -99,16 +99,14 @@ def _headline(result: UpgradeResult) -> Text:
     command, compared = verbatim(shlex.join(result.command)), result.outcome.compared
     is_stopped = compared is not None and compared.after.result.timed_out
     passes = " runs until the time limit" if is_stopped else " passes"
+    results = compared and compared.results
+    is_partial = is_stopped or bool(results and (results.noise or results.drift))
+    same = f", with the same results as on {old}{' as far as they can be compared' * is_partial}."
     match result.outcome.verdict:
         case "same":
-            return [command, f"{passes} on {new}, with the same results as on {old}."]
+            return [command, f"{passes} on {new}{same}"]
         case "same-with-settings":
-            under: list[Text] = [
-                " under the old ",
-                verbatim(_settings(result)),
-                f", with the same results as on {old}.",
-            ]
-            return [command, f"{passes} on {new}", *under]
+            return [command, f"{passes} on {new} under the old ", verbatim(_settings(result)), same]
         case "different":
             return [command, f"{passes} on {new}, but its results differ from those on {old}."]
         case "failing":
