@@ -166,3 +166,61 @@ def test_the_suggested_command_runs_on_a_name_that_starts_with_a_dash(project, j
     assert "jaxup fix -- -a.py" in ran.out
     jaxup(*shlex.split("fix -- -a.py"))
     assert "jax.tree.map" in (root / "-a.py").read_text()
+
+
+@pytest.mark.parametrize(
+    ("files", "date", "is_noted"),
+    [
+        ({}, "2024-06-01", True),
+        ({}, "2026-06-01", False),
+        ({"requirements.txt": "jax==0.4.30\n"}, "2026-06-01", True),
+        ({"install.sh": "pip install jax==0.4.30\n"}, "2026-06-01", True),
+        ({"uv.lock": '[[package]]\nname = "jax"\nversion = "0.4.30"\n'}, "2026-06-01", True),
+        ({"uv.lock": '[[package]]\nname = "jax"\nversion = "0.6.2"\n'}, "2024-06-01", False),
+    ],
+)
+def test_the_random_stream_is_noted_only_for_a_project_that_has_yet_to_cross(
+    project, jaxup, files, date, is_noted
+):
+    project({"requirements.txt": "jax>=0.4.25\n", "a.py": DRAW, **files})
+    commit(f"{date}T12:00:00Z")
+    assert ("other random numbers" in jaxup("check").out) == is_noted
+    assert "other random numbers" in jaxup("check", "--target", "jax>=0.4.25").out
+
+
+@pytest.mark.parametrize(("jax", "rules"), [("jax>=0.8", ["incompatible"]), ("jax==0.11.0", [])])
+def test_a_pair_that_the_pins_rule_out_is_not_noted(project, jaxup, jax, rules):
+    project({"requirements.txt": f"{jax}\nflax>=0.12\n", "a.py": "from flax import nnx\n"})
+    check = ("check", "--output-format", "json")
+    assert [each["rule"] for each in jaxup(*check).findings] == rules
+    assert len(jaxup(*check, "--target", "jax>=0.8").findings) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("README.md", '    pip install "jax[cpu]==0.4.20"\n'),
+        ("tox.ini", "[testenv]\ndeps =\n    jax==0.4.20\n"),
+        (".github/workflows/ci.yml", "steps:\n  - run: pip install jaxlib==0.4.20\n"),
+        ("requirements.txt", "jax @ git+https://example.invalid/jax.git@jax-v0.4.20\n"),
+        ("requirements.txt", "jax\nhttps://example.invalid/jaxlib-0.4.20+cuda12-cp310-none-any.whl\n"),
+        ("setup.py", 'JAX = "0.4.20"\nsetup(install_requires=[f"jax=={JAX}"])\n'),
+        ("setup.py", 'BOUND = ">=0.4.20"\nsetup(install_requires=["jax[cpu]" + BOUND])\n'),
+    ],
+)
+def test_a_fix_holds_on_a_release_that_is_named_elsewhere(project, jaxup, name, content):
+    root = project({name: content, "a.py": OLD})
+    jaxup("fix")
+    assert "jax.tree_util.tree_map" in (root / "a.py").read_text()
+
+
+def test_a_version_in_a_variable_of_setup_py_is_raised_there(project, jaxup):
+    setup = 'V = "0.4.20"\nsetup(install_requires=[f"jax>={V}", f"jaxlib>={V}"])\n'
+    root = project({"setup.py": setup, "a.py": NEEDS_0_4_38})
+    assert jaxup("fix", "--raise-floor").status == 0
+    assert (root / "setup.py").read_text() == setup.replace("0.4.20", "0.4.38")
+
+
+def test_a_changelog_is_read_only_if_it_is_named(project, jaxup):
+    project({"requirements.txt": "jax>=0.6\n", "a.py": "", "CHANGELOG.md": f"```python\n{OLD}```\n"})
+    assert (jaxup("check").status, jaxup("check", "CHANGELOG.md").status) == (0, 1)

@@ -3,6 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from running import assert_fixed, assert_left_alone, check, fix
 
+from jaxup import api
+
 JAX = "import jax\nimport jax.numpy as jnp\nimport numpy as np\n"
 NNX = JAX + "import optax\nfrom flax import nnx\n"
 RULES = ("attribute", "deprecated")
@@ -116,7 +118,7 @@ def test_array_fixes(before, after, target):
     [
         ("print(p.value)", "print(p.get_value())"),
         ("p.value = p.value + 1", "p.set_value(p.get_value() + 1)"),
-        ("p.value *= a + b", "p.set_value(p.get_value() * (a + b))"),
+        ("p.value *= 2", "p.set_value(p.get_value() * 2)"),
         ("p.value = 1, 2", "p.set_value((1, 2))"),
         ("p.value, a = 1, 2", "p.value, a = 1, 2"),
         ("a = p.value = 1", "a = p.value = 1"),
@@ -153,7 +155,7 @@ EXPRESSIONS = st.recursive(
 @given(st.sampled_from(["=", "-=", "*="]), EXPRESSIONS)
 def test_a_rewritten_assignment_gives_the_same_value(operator, expression):
     head, statement = NNX + "p = nnx.Param(5)\n", f"p.value {operator} {expression}\n"
-    rewritten = fix(head + statement).removeprefix(head)
+    rewritten = fix(head + statement, unsafe=True).removeprefix(head)
     before, after = Box(5), Box(5)
     exec(statement, {"p": before})
     exec(rewritten, {"p": after})
@@ -192,3 +194,17 @@ def test_the_prefilter_keeps_each_kind_of_member_fault():
         "nnx.Param(x).value, nnx.Optimizer(m, tx).update(g)\n"
     )
     assert len(found(body, "jax>=0.4.13", head=NNX)) >= 9
+
+
+@pytest.mark.parametrize(("added", "safety"), [("1", "safe"), ("jnp.ones(2)", "safe"), ("other", "unsafe")])
+def test_adding_to_a_variable_may_work_in_place(added, safety):
+    source = f"import jax.numpy as jnp\nfrom flax import nnx\nv = nnx.Variable(start)\nv.value += {added}\n"
+    assert [each.fix.safety for each in check(source)] == [safety]
+
+
+@pytest.mark.parametrize(("base", "is_fixed"), [("nnx.Param", False), ("object", True)])
+def test_a_subclass_with_its_own_value_stops_the_fix(tmp_path, base, is_fixed):
+    (tmp_path / "requirements.txt").write_text("flax>=0.12.1\n")
+    (tmp_path / "own.py").write_text(f"{NNX}class Own({base}):\n    @property\n    def value(self): ...\n")
+    (tmp_path / "use.py").write_text(f"{NNX}def read(p: nnx.Param):\n    return p.value\n")
+    assert bool(api.fix(tmp_path, diff=True).diffs) == is_fixed

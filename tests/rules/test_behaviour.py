@@ -193,3 +193,20 @@ import jax.numpy
 """
     (outcome,) = run_scripts(release_python("jax", version), [script(body)])
     assert (outcome.error, outcome.value) == ("", {"list": []})
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("self.a = []; self.a.append(p)", ["error"]),
+        ("self.a = []\n  self.a.append(nnx.Param(1))\n  self.a = nnx.data(self.a)", []),
+        ("self.a = [nnx.Param(1)]\n  self.a = nnx.data(self.a)", ["error"]),
+        ("self.a = []\n  self.a.append(nnx.Param(1))\n  self.a = nnx.List(self.a)", ["error"]),
+        ("self.a = nnx.data(None)\n  if p:\n   self.a = [nnx.Param(1)]", []),
+        ("if p:\n   self.a = nnx.data(None)\n  else:\n   self.a = [nnx.Param(1)]", ["error"]),
+        ("class Plain:\n   def __init__(self):\n    self.a = [nnx.Param(1)]", []),
+    ],
+)
+def test_a_container_is_no_fault_in_an_attribute_for_data(body, expected):
+    source = f"class M(nnx.Module):\n def __init__(self, p: nnx.Param):\n  {body}\n"
+    assert severities(source) == expected

@@ -185,3 +185,13 @@ def test_a_move_that_would_break_the_call_is_declined():
         "import jax\nfrom jax.experimental.pjit import pjit\nS = jax.P('a')\npjit(f, in_shardings=(S,))\n"
     )
     assert_left_alone(source, unsafe=True)
+
+
+def test_a_member_of_an_enum_is_not_called_like_its_class():
+    source = "from jax.experimental.pallas import tpu\ntpu.VMEM(shape=(1,), dtype=int)\n"
+    assert verdicts(source, "jax>=0.4.30", **ONLY) == []
+
+
+def test_a_call_is_followed_through_a_lazy_import():
+    source = "import lazy_loader\njnp = lazy_loader.load('jax.numpy')\njnp.clip(x, a_min=0)\n"
+    assert verdicts(source, **ONLY) == [(3, "signature", "jax.numpy.clip")]

@@ -54,6 +54,8 @@ def _combine(fields: Iterable[Field], codes: str, blank: Sequence[Any], name: st
 
 
 _BLANK_ENTRY, _BLANK_OPTION = Entry(), Option()
+_OF_ENUM = "*values"
+"""Stored catalogs may give a member of an enum this signature, which is that of its class."""
 
 
 def _entry(dotted: str, fields: Iterable[Field]) -> Entry | None:
@@ -64,6 +66,10 @@ def _entry(dotted: str, fields: Iterable[Field]) -> Entry | None:
     if "()" in entry.signature:
         # An empty value stands for the entry's own name, so an empty signature is stored as `()`.
         entry = entry._replace(signature={text.strip("()"): at for text, at in entry.signature.items()})
+    if _OF_ENUM in entry.signature:
+        entry = entry._replace(
+            signature={text: at for text, at in entry.signature.items() if text != _OF_ENUM}
+        )
     return entry
 
 

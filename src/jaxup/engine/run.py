@@ -11,6 +11,7 @@ from jaxup import rules
 from jaxup.catalog import reach
 from jaxup.engine import low_floor
 from jaxup.engine.cache import ResultCache
+from jaxup.engine.moot_notes import is_moot
 from jaxup.engine.omissions import Omissions
 from jaxup.engine.parallel import map_in_order
 from jaxup.engine.results import FileResult
@@ -220,7 +221,8 @@ class Run:
         for file, outcome in outcomes:
             for finding, topic in outcome.findings:
                 if not topic or (file.project.root, topic) not in closed:
-                    findings.append(finding)
+                    if not is_moot(finding, topic, file.project, self.targets[file.project.root]):
+                        findings.append(finding)
                     closed.add((file.project.root, topic))
         fixed = [finding for _, outcome in outcomes for finding in outcome.fixed]
         return Report(self._reported_targets(), findings, self._skipped, len(self.files), fixed)

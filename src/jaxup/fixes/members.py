@@ -6,6 +6,7 @@ import re
 
 from tree_sitter import Node
 
+from jaxup.catalog.classes import ARRAY
 from jaxup.catalog.members import MemberHistory
 from jaxup.catalog.parameters import parameters
 from jaxup.catalog.reach import Reach, releases_in
@@ -21,10 +22,12 @@ from jaxup.fixes.plan import (
     assuming,
     not_fixed,
 )
-from jaxup.semantic.bindings import FUNCTIONS, scopes_around
+from jaxup.semantic.annotations import instance_of
+from jaxup.semantic.bindings import FUNCTIONS, binding_at, scopes_around
 from jaxup.semantic.calls import bind, read_call
 from jaxup.semantic.fields import field_assignments
-from jaxup.semantic.inference import infer_binding
+from jaxup.semantic.inference import infer_binding, is_instance
+from jaxup.semantic.memo import memoized
 from jaxup.semantic.model import SemanticModel
 from jaxup.semantic.placement import is_on_one_device, may_use_pmap
 from jaxup.semantic.side_effects import has_effects
@@ -80,7 +83,22 @@ def member_remedy(
                 remedy.description, "each shard of a result of `pmap` now has a leading axis of 1"
             )
         assumes = assuming(assumes, written.on_many_devices.format(one_line(owner)))
-    return remedy._replace(assumes=assumes)
+    if written.setter and _is_overridden(module, written.cls, written.name):
+        assumes = assuming(assumes, f"`{one_line(owner)}` is of no subclass with its own `{written.name}`")
+    return remedy._replace(assumes=assuming(assumes, remedy.assumes))
+
+
+@memoized()
+def _is_overridden(module: SemanticModel, cls: str, name: str) -> bool:
+    """Whether one of the project's subclasses defines the member, which the new spelling would pass by."""
+    graph = module.import_graph
+    paths = graph.files_with(module.path, name, rf"def\s+{name}\b") if graph else []
+    for each in (module, *module.others(paths)):
+        for binding in filter(None, map(binding_at, each.tree.identifiers(name))):
+            is_method = binding.scope.is_class and binding.node.type == "function_definition"
+            if is_method and instance_of(each, binding.scope.node).cls == cls:
+                return True
+    return False
 
 
 def _shown(new: str) -> str:
@@ -141,17 +159,18 @@ def _assigning(module: SemanticModel, node: Node, getter: str, setter: str) -> R
         return Declined(description)
     if has_effects(module, owner) or statement.start_byte != node.start_byte:
         return Declined(description)
-    opening, closing = f"{setter}(", ")"
+    opening, closing, assumes = f"{setter}(", ")", ""
     needs_brackets = value.type == "expression_list"
     if statement.type == "augmented_assignment":
         opening += f"{getter.format(source_of(owner))} {text(field(statement, 'operator'))[:-1]} "
         needs_brackets = needs_brackets or (precedence(value) < ATOM - 1)
+        if value.type not in ("integer", "float") and not is_instance(module, value, ARRAY):
+            assumes = f"`{one_line(owner)}` holds no NumPy array or list, which would change in place"
     if needs_brackets:
         opening, closing = opening + "(", "))"
     start = field(node, "attribute").start_byte
-    return Plan(
-        description, (Edit(start, value.start_byte, opening), Edit(value.end_byte, value.end_byte, closing))
-    )
+    edits = Edit(start, value.start_byte, opening), Edit(value.end_byte, value.end_byte, closing)
+    return Plan(description, edits, assumes=assumes)
 
 
 def model_of(module: SemanticModel, optimizer: Node) -> str | None:

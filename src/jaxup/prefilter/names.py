@@ -16,7 +16,7 @@ from jaxup.semantic.bindings import binding_at
 from jaxup.semantic.dataflow import read_offsets
 from jaxup.semantic.imports import Import
 from jaxup.semantic.model import SemanticModel
-from jaxup.semantic.references import Reference, is_library
+from jaxup.semantic.references import MODULE_IMPORTERS, Reference, is_library
 from jaxup.semantic.use_finder import uses_at, uses_of_import
 from jaxup.semantic.uses import Use
 from jaxup.source.lexical import line_start
@@ -30,7 +30,7 @@ _PASSES_VALUE_ON = frozenset(
     {"attribute", "parenthesized_expression", "conditional_expression", "boolean_operator", "string"}
     | {"expression_list", "tuple"}
 )
-_LOOKS_UP = ("getattr", "import_module", "importorskip")
+_LOOKS_UP = ("getattr", *(name.rpartition(".")[2] for name in MODULE_IMPORTERS))
 
 
 class NameScreen:

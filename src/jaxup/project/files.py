@@ -16,6 +16,10 @@ from jaxup.project.model import Project, ProjectFinder
 from jaxup.project.text import shown
 
 SUFFIXES = (".py", ".pyi", ".ipynb", ".md", ".markdown", ".rst")
+_HISTORIES = frozenset(
+    stem + suffix for stem in ("changelog", "changes", "history", "news") for suffix in (".md", ".rst")
+)
+"""Their examples are meant for past releases."""
 _MADE_BY_A_TOOL = "in an environment, a cache or build output"
 
 
@@ -140,7 +144,8 @@ class _Search:
         candidates = [
             entry
             for name, entry in entries.items()
-            if name.endswith(SUFFIXES) or (name != ".git" and entry.is_dir(follow_symlinks=False))
+            if (name.endswith(SUFFIXES) and name.lower() not in _HISTORIES)
+            or (name != ".git" and entry.is_dir(follow_symlinks=False))
         ]
         wanted = gitignore.unignored(rules, candidates, self._tracked, only_tracked and ".git" not in entries)
         if len(wanted) < len(candidates):

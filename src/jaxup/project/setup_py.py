@@ -10,11 +10,12 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from jaxup.errors import JaxupError
-from jaxup.project.declarations import OPTIONAL, PACKAGE, DeclaredRequirement, Entry, Group
+from jaxup.project.declarations import OPTIONAL, PACKAGE, DeclaredRequirement, Entry, Group, normalized
 from jaxup.project.manifest import Manifest
 
 _MAIN = Group(PACKAGE, "setup.py")
 _PYTHON_KEY = "python_requires"
+_ONE_BOUND = r"([\w.-]+)(?:\[[^\]]*\])? *([=~>]=) *(\d[\d.]*)"
 _GROUPS = {"install_requires": _MAIN, "extras_require": Group(OPTIONAL, "setup.py")}
 
 
@@ -46,6 +47,15 @@ def read_setup_py(manifest: Manifest) -> Iterator[DeclaredRequirement]:
     )
     pythons = list(_reached(_PYTHON_KEY, values))
     for string in dict.fromkeys([*groups, *listed, *pythons]):
+        if joined := _joined_with_variable(string, values):
+            head, tail = joined
+            start = offset(tail.lineno, tail.col_offset)
+            source = text[start : offset(tail.end_lineno, tail.end_col_offset)]
+            whole = re.fullmatch(_ONE_BOUND, head + str(tail.value))
+            if whole and (at := source.find(whole[3])) >= 0:
+                span = start + at, start + at + len(whole[3])
+                group = groups.get(string, _GROUPS["extras_require"])
+                yield from manifest.version(normalized(whole[1]), span, group, whole[2])
         if not (isinstance(string, ast.Constant) and isinstance(string.value, str)):
             continue
         start = offset(string.lineno, string.col_offset)
@@ -65,6 +75,19 @@ def read_setup_py(manifest: Manifest) -> Iterator[DeclaredRequirement]:
             found = _read(manifest, at, line, group, entry)
             # Lists are also built by code that can't be followed. There, a bare name may be a keyword.
             yield from (each for each in found if each.clauses or string in groups)
+
+
+def _joined_with_variable(node: ast.AST, values: dict[str, list[ast.AST]]) -> tuple[str, ast.Constant] | None:
+    """The two halves of `f"jax=={VERSION}"` or `"jax" + BOUND`, if the variable is set once, to a string."""
+    match node:
+        case (
+            ast.JoinedStr(values=[ast.Constant(value=str(head)), ast.FormattedValue(value=ast.Name(id=name))])
+            | ast.BinOp(left=ast.Constant(value=str(head)), op=ast.Add(), right=ast.Name(id=name))
+        ):
+            match values[name]:
+                case [ast.Constant(value=str()) as tail]:
+                    return head, tail
+    return None
 
 
 def _read(
@@ -104,12 +127,12 @@ def _values_by_name(nodes: list[ast.AST]) -> dict[str, list[ast.AST]]:
 
 
 def _reached(name: str, values: dict[str, list[ast.AST]]) -> Iterator[ast.AST]:
-    """The constants that go into `name` unchanged."""
+    """The strings that go into `name` unchanged."""
     pending, seen = list(values[name]), {name}
     while pending:
         match pending.pop():
-            case ast.Constant() as constant:
-                yield constant
+            case ast.Constant() | ast.JoinedStr() | ast.BinOp(left=ast.Constant()) as string:
+                yield string
             case ast.Name(id=other) if other not in seen:
                 seen.add(other)
                 pending += values[other]

@@ -201,7 +201,12 @@ class _TargetChooser:
             found.append(Evidence(library.names(inline.releases)[0], f"for {inline.source}"))
         # jaxup's own environment is the project's only if jaxup was installed there, which nothing shows.
         is_known = running and not self._environment.is_jaxups_own
-        if is_known or is_capped or any(found):
+        is_shown = is_known or is_capped or any(found)
+        if jax_is_open and not (is_known or is_capped):
+            from jaxup.project.mentions import mentioned_releases
+
+            found += mentioned_releases(library, project.root)
+        if is_shown:
             return found
         if library is not jax and (held := evidence.from_caps(jax, requirements_on(jax, listed))):
             found.append(evidence.newest_beside(library, jax, held))

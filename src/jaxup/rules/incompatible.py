@@ -7,8 +7,9 @@ from flax import nnx  # ImportError with Flax 0.12.12 and JAX 0.12.2
 Each such pair of releases was run. A project gets one finding for it, at the first import.
 
 It is a note while the target also holds releases that work together: the code is sound, but an install that
-takes the newest of each fails. Exclude one of the two, as the finding says. It is an error if no pair in the
-target works.
+takes the newest of each fails. Exclude one of the two, as the finding says. The note is left out if the
+project's own pin or cap already does, unless you set the target. It is an error if no pair in the target
+works.
 """
 
 from __future__ import annotations

@@ -10,7 +10,7 @@ from jaxup.catalog.lookup import Name, lookup
 from jaxup.catalog.reach import EVERYWHERE, Reach
 from jaxup.semantic.imports import Import
 
-MODULE_IMPORTERS = frozenset({"importlib.import_module", "pytest.importorskip"})
+MODULE_IMPORTERS = frozenset({"importlib.import_module", "pytest.importorskip", "lazy_loader.load"})
 
 
 @cache

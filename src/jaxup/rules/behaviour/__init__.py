@@ -11,7 +11,9 @@ where the code is affected but may not mind, as with other random numbers.
 
 Some changes matter only to code that was written before them, such as the new random numbers of JAX 0.5.0.
 Those are judged by whether the target, the declared floor or the lock file reaches back before the change. A
-change that concerns a whole project is reported once, at its first place.
+change that concerns a whole project is reported once, at its first place. The note on other random numbers
+is left out if the project already runs past the change: no pin or cap holds it back, and its lock file, its
+environment or else its last commit is newer. `--target` brings it back.
 """
 
 from __future__ import annotations

@@ -30,6 +30,7 @@ CHANGES = (
         "AdaBelief measures a gradient against the new mean, not the last one, and so takes other steps",
         "no setting brings the old steps back, so pin `optax<0.2.4` to repeat an old run",
         _STEP.format("optax.adabelief(0.1)"),
+        matters_once=True,
         check_use=_check,
         names=under("optax", "adabelief scale_by_belief"),
     ),

@@ -36,6 +36,8 @@ class Behaviour(NamedTuple):
     check_use: Callable[[Use, Behaviour, Reach], Iterable[Diagnostic]] | None = None
     check_module: Callable[[SemanticModel, Behaviour, Reach], Iterable[Diagnostic]] | None = None
     """Gets each module that uses the library. With neither check, the source doesn't show who is affected."""
+    matters_once: bool = False
+    """Its note is only for a project that has yet to move past it."""
     in_every_file: bool = False
     """`check_module` also gets the modules that don't use the library."""
     may_be_older: bool = False

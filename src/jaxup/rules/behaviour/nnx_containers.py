@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from tree_sitter import Node
 
@@ -46,7 +47,14 @@ def _scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterato
         if not _is_container(constant):
             continue
         filled = [field(assignment, "left"), *([value] if value.type == "identifier" else [])]
-        has_data = _has_data(module, constant) or any(_is_filled_with_data(module, each) for each in filled)
+        before, after = _other_values(assignment)
+        if any(_is_marked(module, each) or is_instance(module, each, *_DATA) for each in before):
+            continue  # An attribute that has held data stays one for data.
+        # A container is looked into when it is assigned, and again when `__init__` ends.
+        has_data = _has_data(module, constant) or (
+            any(_is_filled_with_data(module, each) for each in filled)
+            and not (value.type != "identifier" and any(_is_marked(module, each) for each in after))
+        )
         if has_data and (site := Site(module, value, behaviour, target)):
             yield site.diagnostic(site.wrap(value, "flax.nnx.data"))
 
@@ -59,13 +67,39 @@ def _attributes_of_modules(module: SemanticModel) -> Iterator[tuple[Node, Node]]
             continue
         if ["pytree", "=", "False"] in map(tokens_of, children(bases)):
             continue
-        assignments = list(descendants(cls, "assignment"))
+        assignments = [each for each in descendants(cls, "assignment") if _class_around(each) == cls]
         declared = {last_word(field(each, "left")) for each in assignments if _declares_data(each)}
         for assignment in assignments:
             owner, _, name = dotted_text(field(assignment, "left")).rpartition(".")
             value = assignment.child_by_field_name("right")
             if value and owner == "self" and name not in declared:
                 yield assignment, value
+
+
+def _class_around(node: Node) -> Node | None:
+    return next((each for each in ancestors(node) if each.type == "class_definition"), None)
+
+
+def _other_values(assignment: Node) -> tuple[list[Node], list[Node]]:
+    """What the same attribute is surely given before an assignment, and after it, in the same function."""
+    name = dotted_text(field(assignment, "left"))
+    before: list[Node] = []
+    after: list[Node] = []
+    for block in takewhile(lambda each: each.type not in FUNCTIONS, ancestors(assignment)):
+        statements = children(block) if block.type == "block" else []
+        for other in (children(each)[0] for each in statements if each.type == "expression_statement"):
+            if (
+                other.type == "assignment"
+                and other != assignment
+                and dotted_text(field(other, "left")) == name
+            ):
+                side = before if other.start_byte < assignment.start_byte else after
+                side += other.children_by_field_name("right")
+    return before, after
+
+
+def _is_marked(module: SemanticModel, value: Node) -> bool:
+    return value.type == "call" and module.qualified_name(field(value, "function")) == "flax.nnx.data"
 
 
 def _declares_data(assignment: Node) -> bool:

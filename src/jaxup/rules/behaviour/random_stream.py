@@ -130,5 +130,6 @@ CHANGES = (
         f"jax.config.update('jax_threefry_partitionable', False)\n{_DRAW}",
         check_module=_scan,
         in_every_file=True,
+        matters_once=True,
     ),
 )
