@@ -210,3 +210,8 @@ import jax.numpy
 def test_a_container_is_no_fault_in_an_attribute_for_data(body, expected):
     source = f"class M(nnx.Module):\n def __init__(self, p: nnx.Param):\n  {body}\n"
     assert severities(source) == expected
+
+
+def test_a_container_with_a_second_name_is_not_wrapped():
+    source = HEAD + "class M(nnx.Module):\n def __init__(self):\n  own = self.a = [nnx.Param(1)]\n"
+    assert [each.fix for each in check(source, select=("behaviour",))] == [None]

@@ -27,6 +27,7 @@ from jaxup.source.syntax import (
     field,
     identifiers_in,
     last_word,
+    outer,
     tokens_of,
 )
 
@@ -56,7 +57,9 @@ def _scan(module: SemanticModel, behaviour: Behaviour, target: Reach) -> Iterato
             and not (value.type != "identifier" and any(_is_marked(module, each) for each in after))
         )
         if has_data and (site := Site(module, value, behaviour, target)):
-            yield site.diagnostic(site.wrap(value, "flax.nnx.data"))
+            # What `nnx.data` returns is only a mark, which another target would get in place of the value.
+            is_shared = outer(assignment)[1].type == "assignment"
+            yield site.diagnostic(None if is_shared else site.wrap(value, "flax.nnx.data"))
 
 
 def _attributes_of_modules(module: SemanticModel) -> Iterator[tuple[Node, Node]]:
