@@ -1,6 +1,7 @@
 """Times jaxup's commands beside other tools: `python benchmarks/commands.py [--runs N] [--on FOLDER]`.
 
-Every run is a new process with no result cache. The tools take turns, and the median counts.
+Every run is a new process, with no result cache unless it says "repeat". The tools take turns, and the
+median counts. The exit status is 1 if a goal is missed.
 """
 
 import argparse
@@ -58,7 +59,7 @@ def sample(case):
 
 
 def compare(title, cases, runs):
-    """Prints a Markdown table, with each time also as a multiple of the first case's."""
+    """Prints a Markdown table, with each time also as a multiple of the first case's. Gives the medians."""
     rounds = [[sample(case) for case in cases] for _ in range(runs)]
     medians = [statistics.median(each.seconds for each in samples) for samples in zip(*rounds, strict=True)]
     print(f"\n| {title} | Time | Ratio | Largest process |\n|---|--:|--:|--:|")
@@ -67,6 +68,12 @@ def compare(title, cases, runs):
             f"| {case.name} | {median:.3f} s | {median / medians[0]:.2f} | {last.megabytes:.0f} MB |",
             flush=True,
         )
+    return [Sample(median, last.megabytes) for median, last in zip(medians, rounds[-1], strict=True)]
+
+
+def met(goals):
+    print(*(f"\n{'Met' if is_met else 'MISSED'}: {goal}" for goal, is_met in goals.items()), sep="")
+    return all(goals.values())
 
 
 def install_jaxup(scratch):
@@ -94,7 +101,10 @@ def main():
             shutil.copytree(code, copy)
             os.sync()
 
-        check = Case("`jaxup check`, every rule", [jaxup, "check", code])
+        os.environ["JAXUP_CACHE_DIR"] = str(scratch / "cache")
+        check = Case("`jaxup check`", [jaxup, "check", "--no-cache", code])
+        repeat = Case("`jaxup check`, a repeat", [jaxup, "check", code])
+        sample(repeat)
         ast_grep = [peers / "bin" / "ast-grep", "run", "--lang=python", "--pattern=jax.tree_map($$$A)", code]
         ruff = [
             peers / "bin" / "ruff",
@@ -106,23 +116,28 @@ def main():
             code,
         ]
         wide = Case("`jaxup check --target 'jax>=0.4.25'`", [*check.command, "--target", "jax>=0.4.25"])
-        cases = [Case("ast-grep, one pattern", ast_grep), Case("ruff, one rule", ruff), check, wide]
-        compare("The corpus", cases, options.runs)
+        cases = [Case("ast-grep, one pattern", ast_grep), Case("ruff, one rule", ruff), check, repeat, wide]
+        grep, lint, cold, warm, _ = compare("The corpus", cases, options.runs)
+        goals = {
+            "a cold check in ast-grep's time": cold.seconds <= grep.seconds,
+            "a repeat faster than a cold ruff": warm.seconds < lint.seconds,
+        }
 
         small = shutil.copytree(SMALL_FILE.parent, scratch / "project") / SMALL_FILE.name
         alone = shutil.copy(small, scratch)
         cases = [
             Case("`python -c pass`", [python, "-c", "pass"]),
-            Case("`jaxup check` of one file", [jaxup, "check", alone]),
-            Case("The same in a project with a pyproject.toml", [jaxup, "check", small]),
+            Case("`jaxup check` of one file", [jaxup, "check", "--no-cache", alone]),
+            Case("The same in a project with a pyproject.toml", [jaxup, "check", "--no-cache", small]),
+            Case("The same, a repeat", [jaxup, "check", small]),
             Case("`jaxup explain jax.tree_map`", [jaxup, "explain", "jax.tree_map"]),
         ]
         compare("Small runs", cases, options.runs * 5)
 
-        cases = [check, Case("`jaxup fix`", [jaxup, "fix", copy], fresh_copy)]
+        cases = [check, Case("`jaxup fix`", [jaxup, "fix", "--no-cache", copy], fresh_copy)]
         compare("The corpus", [*cases, Case("`jaxup range`", [jaxup, "range", code])], options.runs // 2 or 1)
         if options.quick:
-            return
+            return not met(goals)
 
         for index in range(10):
             shutil.copytree(code, scratch / "tenfold" / str(index))
@@ -133,7 +148,7 @@ def main():
         upgrade = 'find "$0" -name "*.py" -print0 | xargs -0 -P2 -n1400 "$1" -m django_upgrade'
         cases = [
             check,
-            Case("`jaxup check` of ten copies", [jaxup, "check", scratch / "tenfold"]),
+            Case("`jaxup check` of ten copies", [jaxup, "check", "--no-cache", scratch / "tenfold"]),
             Case(
                 "django-upgrade, two processes",
                 ["sh", "-c", upgrade, copy, python],
@@ -143,8 +158,11 @@ def main():
             Case("ty", [peers / "bin" / "ty", "check", "--exit-zero", "--project", code, code]),
             Case("`jaxup explain` of a 1 GB log", [jaxup, "explain", log]),
         ]
-        compare("Long runs", cases, 3)
+        once, tenfold, *_ = compare("Long runs", cases, min(options.runs // 3 or 1, 3))
+        goals["ten copies in linear time"] = tenfold.seconds < 11 * once.seconds
+        goals["ten copies in 300 MB"] = tenfold.megabytes < 300
+        return not met(goals)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

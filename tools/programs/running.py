@@ -15,7 +15,7 @@ from jaxup.runs.environments import release_python
 from tools.proofs.running import variables
 
 _RUNNER = Path(__file__).with_name("runner.py")
-_LOOKUP_FAILURES = "raises AttributeError", "raises UnboundLocalError"
+_LOOKUP_FAILURES = "raises AttributeError", "raises NameError", "raises UnboundLocalError"
 
 
 class Comparison(NamedTuple):
