@@ -102,3 +102,12 @@ def test_a_page_is_fixed_and_its_fragments_are_no_error(project, jaxup):
     root = project({"README.md": page})
     assert jaxup("fix", *NEWEST).status == 0
     assert (root / "README.md").read_text() == page.replace("jax.tree_map(", "jax.tree.map(")
+
+
+def test_a_patch_of_some_module_s_jax_stops_only_the_fixes_in_those_that_it_names(project, jaxup):
+    old = "import jax\njax.tree_map(f, x)\n"
+    test = "def test(monkeypatch, load):\n    monkeypatch.setattr(load('mocked'), 'jax', None)\n"
+    root = project({"mocked.py": old, "other.py": old, "test_it.py": test})
+    jaxup("fix")
+    assert (root / "mocked.py").read_text() == old
+    assert (root / "other.py").read_text() == old.replace("tree_map", "tree.map")

@@ -7,10 +7,12 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from jaxup.catalog.profiles import ALIASES
 from jaxup.semantic.dataflow import value_of
 from jaxup.semantic.memo import memoized
 from jaxup.semantic.model import SemanticModel
 from jaxup.semantic.outside_readers import strings_ending_in
+from jaxup.semantic.references import is_library
 from jaxup.source.syntax import (
     arguments,
     call_of,
@@ -65,7 +67,11 @@ def _owners_patched(module: SemanticModel, member: str) -> set[str]:
         if is_assigned_to(node) or outer(node)[1].type in _TARGET_HOLDERS
     )
     patched = (owner for call in _patch_calls(module) for owner in _owners_in(module, call, member))
-    return {owner.rpartition(".")[2] for owner in (*filter(None, assigned), *patched)}
+    owners = {owner.rpartition(".")[2] for owner in (*filter(None, assigned), *patched)}
+    if _ANY_OWNER in owners and (is_library(member) or member in ALIASES):
+        # Nearly every module has a `jax`, so one such patch would stop every fix in the project.
+        return owners - {_ANY_OWNER} | {word.decode() for word in module.tree.words}
+    return owners
 
 
 @memoized()
