@@ -25,3 +25,7 @@ def run(root, *arguments, python=sys.executable, variables=(), **options):
     command = [python, *(arguments or ["main.py"])]
     process = subprocess.run(command, cwd=root, env=environ, capture_output=True, text=True)
     return process, read_recording(folder)
+
+
+def places(differences):
+    return [(one.line, one.callee) for one in differences]

@@ -1,55 +1,12 @@
-"""What a comparison blames. `library` lies outside the project, and NEW stands for its upgrade."""
+"""What a comparison blames."""
 
 import json
 import sys
 
 import pytest
-from recording.recorded import run, write
+from recording.recorded import places, run, write
 
 from jaxup.runs.recording import compare, notebook_command
-
-LIBRARY = """
-    import os
-    NEW = "NEW" in os.environ
-    FACTOR = 3.0 if NEW else 2.0
-    def changed(x):
-        return x * FACTOR
-    def rounded(x):
-        return x * (1 + 2e-7) if NEW else x
-    def longer(x):
-        return x[1:] if NEW else x
-    def narrower(x):
-        return x.astype("float16") if NEW else x
-    def keyed(x):
-        return {"b" if NEW else "a": x}
-    def say(old, new):
-        print(new if NEW else old)
-    """
-
-
-@pytest.fixture
-def compared(tmp_path):
-    libraries = write(tmp_path / "libraries", {"library.py": LIBRARY})
-
-    def compared(files, *command, edited=None, **options):
-        files = {"main.py": files} if isinstance(files, str) else files
-        old = write(tmp_path / "old", files)
-        new = write(tmp_path / "new", {**files, "main.py": edited} if edited else files)
-
-        def record(root, **variables):
-            process, recording = run(root, *command, variables={"PYTHONPATH": str(libraries), **variables})
-            assert process.returncode == 0, process.stdout + process.stderr
-            return recording
-
-        before, after = record(old), record(new, NEW="1")
-        result = compare(before, after, **options)
-        return compare(before, after, again=record(old), **options) if result.needs_second_run else result
-
-    return compared
-
-
-def places(differences):
-    return [(one.line, one.callee) for one in differences]
 
 
 def test_the_innermost_call_is_blamed_within_every_transformation(compared):
@@ -125,6 +82,18 @@ def test_a_residual_is_rounding_and_rtol_sets_the_tolerance(compared):
         """
     assert not compared(source).differences
     assert places(compared(source, rtol=1e-9).differences) == [(3, "library.rounded")]
+
+
+def test_a_finite_difference_is_drift(compared):
+    result = compared("""
+        import numpy as np, library
+        def loss(x):
+            return library.rounded(x) if x > 3 else x
+        x = np.array(3, "float32")
+        print((loss(x + 5e-4) - loss(x - 5e-4)) / 1e-5)
+        """)
+    assert not result.differences
+    assert places(result.drift) == [(5, "/")]
 
 
 def test_noise_is_listed_and_hides_nothing_else(compared):

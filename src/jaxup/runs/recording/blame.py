@@ -24,6 +24,7 @@ _GROWTH = 1e5
 _SPARSE_TURNS = 32
 """From here on, so many turns lie between two recorded ones that rounding may grow to any size."""
 _SMALL_DRIFT = 1e-2
+_SINGLE_ULP = 2**-23
 _MOST = 0.6
 _MAX_EXCUSED_NUMBERS = 2000
 _WRITERS = frozenset(["info", "warning", "error", "debug", "log", "write", "write_text", "writerow", "dump"])
@@ -148,11 +149,11 @@ class Trail:
         if self._is_cancellation(pair, results):
             self._floor = max(self._floor, *(one.error for one in results))
             self._add_drift(pair, results, spreads=False)
-        elif self._is_sensitive(pair, results):
+        elif self._is_sensitive(pair, results) or self._is_finite_difference(pair, results):
             self._add_drift(
                 pair, results, spreads=pair.after.run > 1 or (not pair.after.run and pair.repetition > 1)
             )
-        elif _may_have_grown(inner_error, results) and not _has_vanished(results):
+        elif _may_come_from_within(inner_error, results):
             self._add_drift(pair, results, spreads=True)
         elif not pair.complete and (self._parted_before(pair) or pair in self.absorbed):
             return
@@ -188,6 +189,14 @@ class Trail:
             one.error <= max(_ULPS_PER_RTOL * self._tolerance(one) * size, inherited, magnified * one.scale)
             for one in results
         )
+
+    def _is_finite_difference(self, pair: CallPair, results: list[Mismatch]) -> bool:
+        """Whether arithmetic on two rounded values that nearly cancel explains it, as in `(a - b) / eps`."""
+        if not pair.is_unedited_arithmetic:
+            return False
+        rounding = max((one.relative_error for one in pair.inputs if one.error < math.inf), default=0)
+        gap = min(leaves.smallest_gap(pair.before.inputs), leaves.smallest_gap(pair.after.inputs))
+        return all(one.relative_error <= 10 * rounding / gap for one in results)
 
     def _is_sensitive(self, pair: CallPair, results: list[Mismatch]) -> bool:
         """Whether rounding in the inputs upset a few elements, as at a tie or a division by nearly zero."""
@@ -313,6 +322,16 @@ class Trail:
 
 def _worst(mismatches: list[Mismatch]) -> float:
     return max(min(one.relative_error, 1.0) for one in mismatches)
+
+
+def _may_come_from_within(inner_error: float, results: list[Mismatch]) -> bool:
+    """Whether the rounding seen in a call's own iterations can have grown to the error in its result.
+
+    At most the last third of the iterations went unrecorded, so the growth so far bounds the rest.
+    """
+    ulp = _SINGLE_ULP if any(leaves.rtol_of(one.leaf) >= leaves.SINGLE_RTOL for one in results) else math.ulp(1)
+    reachable = max(_SMALL_DRIFT, _CONDITION * inner_error * math.sqrt(inner_error / ulp))
+    return _may_have_grown(inner_error, results) and _worst(results) <= reachable and not _has_vanished(results)
 
 
 def _has_vanished(mismatches: list[Mismatch]) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import combinations, starmap
 from statistics import median
 from typing import NamedTuple
 
@@ -17,6 +18,8 @@ DOUBLE_RTOL = 1e-9
 _RTOL = {"float32": SINGLE_RTOL, "complex64": SINGLE_RTOL, "float16": 4e-3, "bfloat16": 3e-2}
 _FLOAT8_RTOL = 0.25
 _OUTLIER = 100
+_FEW_ELEMENTS = 1024
+"""Up to this size, one element's change shows well enough in the weighted sum of all."""
 _SHOWN_ELEMENTS = 4
 
 
@@ -88,6 +91,12 @@ def has_outliers(leaf: Leaf) -> bool:
     return bool(leaf.summary) and leaf.summary[0] > _OUTLIER * median(map(abs, leaf.sample)) > 0
 
 
+def smallest_gap(leaves: Sequence[Leaf]) -> float:
+    """How far apart, for their size, the two closest of these values are. Equal ones don't count."""
+    pairs = starmap(compare_leaves, combinations(filter(is_float, leaves), 2))
+    return min((one.relative_error for one in pairs if one and one.error), default=math.inf)
+
+
 def paired_leaves(before: Sequence[Leaf], after: Sequence[Leaf]) -> list[tuple[Leaf, Leaf]]:
     old = {bare_path(leaf): leaf for leaf in before}
     return [(old[path], leaf) for path, leaf in {bare_path(x): x for x in after}.items() if path in old]
@@ -129,17 +138,28 @@ def compare_leaves(before: Leaf, after: Leaf) -> Mismatch | None:
     if before.dtype != after.dtype and is_array(before) and is_array(after):
         return Mismatch("dtype", before, after)
     # Under `vmap`, one release may batch a value that another doesn't.
-    is_comparable = len(before.sample) == len(after.sample) and before.summary[4:] == after.summary[4:]
+    is_comparable = len(before.sample) == len(after.sample) and before.summary[4:5] == after.summary[4:5]
     if not before.sample or not is_comparable or before.checksum == after.checksum:
         return None
     if not is_float(before) and not is_float(after):
         is_equal = not before.summary and before.sample == after.sample
         return None if is_equal else Mismatch("value", before, after)
-    if before.summary[3:] != after.summary[3:]:
+    # A list of numbers has no checksum of its NaNs.
+    if any(old != new for old, new in zip(before.summary[3:], after.summary[3:], strict=False)):
         return Mismatch("value", before, after)
-    numbers = zip(before.sample + before.summary, after.sample + after.summary, strict=True)
-    error = max(_distance(old, new) for old, new in numbers)
-    return Mismatch("value", before, after, error, max(scale_of(before), scale_of(after)) or 1.0)
+    scale = max(scale_of(before), scale_of(after)) or 1.0
+    return Mismatch("value", before, after, _largest_error(before, after), scale)
+
+
+def _largest_error(before: Leaf, after: Leaf) -> float:
+    """An estimate, if the sample is not all of the elements."""
+    sampled = max(map(_distance, before.sample, after.sample))
+    if not before.summary:
+        return sampled
+    largest, mean, weighted = map(_distance, before.summary[:3], after.summary[:3])
+    # The weighted sum shows the typical error. What the sample doesn't account for lies in a few elements.
+    sparse = (weighted - 10 * sampled) * math.sqrt(before.summary[4] / _FEW_ELEMENTS)
+    return max(sampled, largest, mean, weighted, sparse if math.isfinite(sampled) else 0)
 
 
 def _compare_non_numbers(before: Leaf, after: Leaf) -> Mismatch | None:
@@ -180,7 +200,8 @@ def describe(mismatch: Mismatch) -> tuple[str, str]:
         count = max(first + 1, count)
     old, new = _describe(before, count), _describe(after, count)
     if old == new and before and after and before.summary:
-        return f"{old}, checksum {before.checksum:08x}", f"{new}, checksum {after.checksum:08x}"
+        has_other_nans = before.summary[5:] != after.summary[5:]
+        return old, f"{new}, but {'its NaNs and infinities' if has_other_nans else 'other elements'} differ"
     return old, new
 
 

@@ -29,10 +29,15 @@ class CallPair:
     site: Site
     inputs: list[Mismatch]
     results: list[Mismatch]
+    is_edited: bool
 
     @property
     def repetition(self) -> int:
         return max(self.after.turn, self.after.run)
+
+    @property
+    def is_unedited_arithmetic(self) -> bool:
+        return self.site.callee in ("+", "-", "*", "/", "**") and not self.is_edited
 
     @property
     def complete(self) -> bool:
@@ -122,7 +127,7 @@ def _pair_site(
                 compare_inputs(old.inputs, call.inputs),
                 leaves.mismatches(old.results, call.results),
             )
-            yield CallPair(old, call, site, inputs, results)
+            yield CallPair(old, call, site, inputs, results, is_edited)
 
 
 def _input_checksums(call: Call) -> tuple[int, ...]:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     Digest = tuple[str, Sequence[int], Sequence[Any], Sequence[float], int]
 
 _SAMPLE_SIZE = 12
-_MAX_ELEMENTS = 2**20
+_MAX_ELEMENTS = 2**22
 _MAX_LIST_ELEMENTS = 2**12
 _MAX_TEXT = 200
 _WEIGHT_COUNT = 4093
@@ -80,6 +80,8 @@ def array_digest(value: Any) -> Digest:
     if not is_numeric(dtype):
         return OPAQUE
     stride = _stride(array.size, _MAX_ELEMENTS)
+    if stride > 1:
+        log.note_gap("Of an array with over four million elements, only some were compared.")
     flat = array.reshape(-1) if stride == 1 else array.flat[::stride]
     if dtype.startswith("complex"):
         flat = numpy.stack([flat.real, flat.imag], axis=1).reshape(-1)
@@ -93,10 +95,12 @@ def array_digest(value: Any) -> Digest:
         numbers = flat.astype("float64")
         sample = (numbers if is_float else flat)[_sample_positions(flat.size)].tolist()
         sizes = numpy.abs(numbers)
-        not_finite = 0
+        not_finite = pattern = 0
         if not math.isfinite(sizes.max()):
             is_bad = ~numpy.isfinite(numbers)
             not_finite = int(is_bad.sum())
+            kinds = numpy.nan_to_num(numbers[is_bad], nan=0, posinf=1, neginf=-1)
+            pattern = zlib.crc32(kinds, zlib.crc32(is_bad))
             numbers[is_bad] = sizes[is_bad] = 0
         whole = flat.size - flat.size % _WEIGHT_COUNT
         weights = _weight_array()
@@ -105,7 +109,7 @@ def array_digest(value: Any) -> Digest:
             rows = numbers[:whole].reshape(-1, _WEIGHT_COUNT)
             weighted += numpy.einsum("ij,j,i->", rows, weights, weights[1 : len(rows) + 1])
         summary = [sizes.max(), sizes.sum() / flat.size, weighted / math.sqrt(flat.size)]
-    return dtype, array.shape, sample, [*map(float, summary), not_finite, flat.size], checksum
+    return dtype, array.shape, sample, [*map(float, summary), not_finite, flat.size, pattern], checksum
 
 
 @lru_cache(maxsize=None)

@@ -52,7 +52,7 @@ def instrumented_code(file: str, path: str) -> CodeType | None:
     except (OSError, SyntaxError, ValueError):
         return None
     except RecursionError:
-        log.write("gap", f"{path} is nested too deeply to be recorded.")
+        log.note_gap(f"{path} is nested too deeply to be recorded.")
         return None
     log.write("source", path, None, tables)
     return code

@@ -30,6 +30,7 @@ class Log:
         self._identity = (0, 0)
         self._path = ""
         self._size = 0
+        self._gaps: set[str] = set()
 
     def configure(self, settings: str) -> None:
         vars(self).update(json.loads(settings))
@@ -66,7 +67,13 @@ class Log:
             self.write(*event)
             if self._size > _MAX_BYTES_OF_VALUES:
                 self.is_full = True
-                self.write("gap", "The recording reached its size limit, so later calls were not compared.")
+                self.note_gap("The recording reached its size limit, so later calls were not compared.")
+
+    def note_gap(self, sentence: str) -> None:
+        """Tell the user, once, what could not be recorded."""
+        if sentence not in self._gaps:
+            self._gaps.add(sentence)
+            self.write("gap", sentence)
 
 
 def _identify(descriptor: int, fstat: object = os.fstat) -> tuple[int, int]:

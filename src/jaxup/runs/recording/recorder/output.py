@@ -67,9 +67,13 @@ class _Writer:
         self._pending = (self._pending + text[:_MAX_TEXT])[:_MAX_TEXT]
         if text.endswith("\n"):
             line, self._pending = self._pending, ""
-            turn = _turns[place] = _turns.get(place, 0) + 1
-            if _is_new_message(place, line) or turn <= _ALWAYS_RECORDED or turn in _SAMPLED:
-                log.write_values("printed", place, log.test, turn, now(), portable(line).rstrip())
+            record_line(place, line)
+
+
+def record_line(place: object, line: str) -> None:
+    turn = _turns[place] = _turns.get(place, 0) + 1
+    if _is_new_message(place, line) or turn <= _ALWAYS_RECORDED or turn in _SAMPLED:
+        log.write_values("printed", place, log.test, turn, now(), portable(line[:_MAX_TEXT]).rstrip())
 
 
 def _is_new_message(place: object, line: str) -> bool:

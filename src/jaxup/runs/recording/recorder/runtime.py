@@ -13,6 +13,7 @@ from . import digests, output, places, taps
 from .log import log, now
 from .schedule import TURNS, new_gate
 from .values import CAPTURED, Traced, Walk
+from .written_files import NamedFile, named_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,11 +45,14 @@ class _Execution:
         self.site, self.turn, self.follow_tracers = site, turn, follow_tracers
         self.inputs = Walk(is_input=True)
         self.operands: list[tuple[str, Any]] = []
+        self.files: list[NamedFile] = []
         self.start = now()
 
     def add(self, label: str, value: Any, mark: str = "") -> None:
         try:
             self.inputs.add(label, value, mark)
+            if label != "self" and (file := named_file(value)):
+                self.files.append(file)
         except Exception:
             self.inputs.complete = False
         if not mark:
@@ -120,8 +124,10 @@ def receiver(site: str, value: Any) -> Any:
 
 def leave(execution: _Execution | None, result: Any) -> Any:
     if execution:
-        try:  # noqa: SIM105
+        try:
             _record(execution, result)
+            for file in execution.files:
+                file.record_if_written(places.innermost_place(sys._getframe(1)))
         except Exception:
             pass
     return result

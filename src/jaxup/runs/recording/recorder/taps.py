@@ -173,9 +173,8 @@ def _primitive() -> Any:
         return None
 
 
-@lru_cache(maxsize=None)
 def _report_gap(where: str) -> None:
-    log.write("gap", f"Values inside traced code were not recorded {where}, only those that came out of it.")
+    log.note_gap(f"Values inside traced code were not recorded {where}, only those that came out of it.")
 
 
 def _define_primitive() -> Any:
