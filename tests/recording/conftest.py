@@ -21,6 +21,10 @@ LIBRARY = """
         return {"b" if NEW else "a": x}
     def say(old, new):
         print(new if NEW else old)
+    def removed(x):
+        if NEW:
+            raise TypeError("no longer supported")
+        return x * 2
     def save(path, old, new):
         with open(path, "w") as file:
             file.write(new if NEW else old)

@@ -37,3 +37,20 @@ def test_a_table_that_a_library_writes(compared):
         library.save(pathlib.Path("other.csv"), "loss,0.5", "loss,0.6")
         """)
     assert [(one.line, one.after) for one in result.differences] == [(3, "(in a file) loss,0.6")]
+
+
+@pytest.mark.parametrize("is_used", [True, False])
+def test_a_swallowed_error_is_listed_and_blamed_for_what_follows(compared, is_used):
+    result = compared(f"""
+        import numpy as np, library
+        def double(x):
+            return library.removed(x)
+        x = np.ones(2)
+        try:
+            x = double(x)
+        except TypeError:
+            pass
+        print(x.sum() if {is_used} else "done")
+        """)
+    blamed = [(3, "library.removed")]
+    assert (places(result.differences), places(result.caught)) == ((blamed, []) if is_used else ([], blamed))

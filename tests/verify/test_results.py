@@ -38,6 +38,8 @@ def test_noise_is_blamed_on_nothing(repository):
     repository.commit({"run.py": "import math, random\nprint(math.sqrt(2))\nprint(random.random())"})
     status, report = repository.verify("--base=HEAD", "--compare-results", **SCRIPT)
     assert (status, report["causes"]) == (0, [])
+    text = repository.run("--base=HEAD", "--compare-results", output="full", **SCRIPT)[1]
+    assert "The results agree, apart from what differs from run to run." in text
     assert [each["line"] for each in report["compared"][0]["noise"]] == [3]
 
 

@@ -31,6 +31,9 @@ class Cause(NamedTuple):
     """The two environments that show it."""
     defaults: Sequence[RevertedDefaults] = ()
     """The changed defaults that were tried."""
+    starts_earlier: bool = False
+    """Whether the call's inputs differ already, so that it is not to blame."""
 
     def as_json(self) -> dict[str, object]:
-        return {key: value for key, value in self._asdict().items() if key not in ("boundary", "defaults")}
+        hidden = "boundary", "defaults", "starts_earlier"
+        return {key: value for key, value in self._asdict().items() if key not in hidden}

@@ -62,6 +62,7 @@ def unexplained(symptom: Symptom, side: Side) -> Cause:
         symptom.before,
         symptom.after,
         cell=symptom.cell,
+        starts_earlier=symptom.starts_earlier,
     )
 
 

@@ -31,6 +31,18 @@ def place(path: str, line: int | None, cell: int | None) -> Span:
     return verbatim(f"{path}{f':cell {cell}' if cell else ''}:{line}")
 
 
+def agreement(comparisons: Sequence[Comparison], *, is_partial: bool) -> str:
+    """Say that the results agree, and no more than was shown."""
+    exceptions = {
+        "rounding drift": any(each.drift for each in comparisons),
+        "what differs from run to run": any(each.noise for each in comparisons),
+        "a newly caught error": any(each.caught for each in comparisons),
+    }
+    apart = " and ".join(name for name, applies in exceptions.items() if applies)
+    limits = [", as far as both sides got"] * is_partial + [f", apart from {apart}"] * bool(apart)
+    return f"The results agree{''.join(limits)}."
+
+
 def coverage_lines(results: Comparison) -> Iterator[Text]:
     """How much was compared, and what could not be."""
     calls, sites = plural(results.compared_calls, "call"), plural(results.compared_sites, "place")
@@ -42,7 +54,11 @@ def coverage_lines(results: Comparison) -> Iterator[Text]:
             f". The old side got to {far.before:,} or more, and the new to {far.after:,} or more.",
         ]
     if results.drift:
+        first = results.drift[0]
         yield ["Rounding drift, which is not an error, grows from ", *_places(results.drift), "."]
+        yield ["It starts as ", verbatim(first.before), " against ", verbatim(first.after), "."]
+    if results.caught:
+        yield ["Only on the new side, an error is raised and caught at ", *_places(results.caught), "."]
     if results.noise:
         yield [
             "Not comparable, as it differs from run to run: what follows from ",
@@ -60,6 +76,7 @@ def results_as_json(results: Comparison) -> dict[str, object]:
         "stopped_at": results.progress and results.progress._asdict(),
         "drift": [each._asdict() for each in results.drift],
         "noise": [each._asdict() for each in results.noise],
+        "caught": [each._asdict() for each in results.caught],
         "gaps": results.gaps,
     }
 
@@ -73,7 +90,8 @@ def _heading(cause: Cause) -> Text:
         return start
     if not cause.fails_from:
         return [start, f", perhaps because of {cause.package}"]
-    since = "from" if cause.confirmed else "probably from"
+    # "Differs from jax 0.5.0" would read as a comparison with that release.
+    since = "probably " * (not cause.confirmed) + ("from" if cause.kind == "error" else "since")
     return [
         start,
         f" {since} ",
@@ -88,6 +106,8 @@ def _details(cause: Cause) -> Iterator[Text]:
     else:
         yield labelled("before", verbatim(cause.before), "dim")
         yield labelled("after", verbatim(cause.after), "dim")
+    if cause.starts_earlier:
+        yield "It first shows here. It starts earlier, in something that was not recorded."
     if cause.tests:
         more = len(cause.tests) - _MOST_TESTS
         yield labelled(

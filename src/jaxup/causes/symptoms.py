@@ -38,6 +38,7 @@ class Symptom(NamedTuple):
     traceback: str = ""
     raiser: str | None = None
     """The distribution that raised the error, or that lacks the name asked for."""
+    starts_earlier: bool = False
 
     @property
     def key(self) -> tuple[object, ...]:
@@ -48,7 +49,15 @@ def difference(found: Difference, run: SideRun) -> Symptom:
     names = {outcome.recorded_as: test for test, outcome in reversed(list(run.result.outcomes.items()))}
     tests = [names.get(test, test) for test in found.tests] or [WHOLE_COMMAND]
     return Symptom(
-        found.kind, found.path, found.line, tests, found.before, found.after, found.callee, found.cell
+        found.kind,
+        found.path,
+        found.line,
+        tests,
+        found.before,
+        found.after,
+        found.callee,
+        found.cell,
+        starts_earlier=not found.explained and found.kind != "output",
     )
 
 

@@ -8,6 +8,7 @@ from itertools import compress, groupby
 
 from jaxup.causes.report import (
     MOST_LISTED,
+    agreement,
     causes_section,
     coverage_lines,
     place,
@@ -156,7 +157,7 @@ def _verdict(found: Verification) -> str:
     remarks = ["No regressions."] if found.base else [] if is_stopped else ["Passed."]
     if found.results:
         is_partial = is_stopped or any(each.before.tests("failed") for each in found.results)
-        remarks.append("The results agree, as far as both sides got." if is_partial else "The results agree.")
+        remarks.append(agreement([each.found for each in found.results], is_partial=is_partial))
     if found.now_passing:
         remarks.append(f"Now passing: {len(found.now_passing):,}.")
     if old := len(_old_failures(found)):

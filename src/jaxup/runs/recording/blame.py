@@ -10,7 +10,7 @@ from typing import NamedTuple
 from jaxup.runs.recording import leaves
 from jaxup.runs.recording.leaves import Mismatch
 from jaxup.runs.recording.noise import Noise
-from jaxup.runs.recording.pairing import CallPair, Nesting, PrintedPair
+from jaxup.runs.recording.pairing import CallPair, CaughtError, Nesting, PrintedPair
 from jaxup.runs.recording.recorder.values import CAPTURED
 from jaxup.runs.recording.results import Difference
 from jaxup.runs.recording.text import Number, differing_numbers, have_same_form, read_text
@@ -48,7 +48,7 @@ class Trail:
     found: list[Finding] = field(default_factory=list)
     drift: Finding | None = None
     _suspects: list[Finding] = field(default_factory=list)
-    """Differences in plain integers, flags and strings. They count only once something follows from them."""
+    """Caught errors, and plain integers, flags and strings that differ. They count once something follows."""
     _coarsest_rtol: float = leaves.DOUBLE_RTOL
     _has_rounding: bool = False
     _loop_error: float = 0.0
@@ -92,6 +92,9 @@ class Trail:
             self._add_consequence(pair, inputs, results)
         else:
             self._add_candidate(pair, results)
+
+    def add_caught(self, error: CaughtError) -> None:
+        self._suspects.append(Finding(error.difference, error.time))
 
     def _tolerance(self, mismatch: Mismatch) -> float:
         return self.rtol if self.rtol is not None else max(leaves.rtol_of(mismatch.leaf), self._coarsest_rtol)
@@ -279,8 +282,7 @@ class Trail:
         roots = [suspect for suspect in self._suspects if suspect.difference.explained]
         if not roots:
             return self._suspects[0] if self._suspects else None
-        assert roots[-1].call
-        inner = set(self.nesting.within(roots[-1].call))
+        inner = set(self.nesting.within(roots[-1].call)) if roots[-1].call else set()
         return next((suspect for suspect in roots if suspect.call in inner), roots[-1])
 
     def add_printed(self, pair: PrintedPair) -> None:
@@ -329,9 +331,13 @@ def _may_come_from_within(inner_error: float, results: list[Mismatch]) -> bool:
 
     At most the last third of the iterations went unrecorded, so the growth so far bounds the rest.
     """
-    ulp = _SINGLE_ULP if any(leaves.rtol_of(one.leaf) >= leaves.SINGLE_RTOL for one in results) else math.ulp(1)
+    ulp = (
+        _SINGLE_ULP if any(leaves.rtol_of(one.leaf) >= leaves.SINGLE_RTOL for one in results) else math.ulp(1)
+    )
     reachable = max(_SMALL_DRIFT, _CONDITION * inner_error * math.sqrt(inner_error / ulp))
-    return _may_have_grown(inner_error, results) and _worst(results) <= reachable and not _has_vanished(results)
+    return (
+        _may_have_grown(inner_error, results) and _worst(results) <= reachable and not _has_vanished(results)
+    )
 
 
 def _has_vanished(mismatches: list[Mismatch]) -> bool:

@@ -11,10 +11,20 @@ from jaxup.runs.recording import leaves
 from jaxup.runs.recording.blame import Finding, Trail
 from jaxup.runs.recording.model import Recording
 from jaxup.runs.recording.noise import Noise
-from jaxup.runs.recording.pairing import CallPair, Nesting, PrintedPair, pair_calls, pair_printed
+from jaxup.runs.recording.pairing import (
+    CallPair,
+    CaughtError,
+    Nesting,
+    PrintedPair,
+    newly_caught,
+    pair_calls,
+    pair_printed,
+)
 from jaxup.runs.recording.results import Comparison, Difference, Progress
 from jaxup.runs.recording.site_matching import match_sites
 from jaxup.runs.recording.text import have_same_form, read_text
+
+_Event = CallPair | PrintedPair | CaughtError
 
 
 def compare(
@@ -34,13 +44,16 @@ def compare(
     trails: dict[str | None, Trail] = defaultdict(lambda: Trail(noise, nesting, rtol, absorbed))
     # A line that only the old side printed has no time on the new one, so it comes last.
     lines = sorted((pair for pair in printed if pair.after), key=_time)
-    in_order: Iterable[CallPair | PrintedPair] = merge(calls, lines, key=_time)
+    caught = newly_caught(before, after, old_sites)
+    in_order: Iterable[_Event] = merge(calls, lines, caught, key=_time)
     for pair in chain(in_order, (pair for pair in printed if not pair.after)):
-        test = pair.after.test if isinstance(pair, CallPair) else pair.either.test
+        test = _test(pair)
         if test not in trails and None in trails:
             trails[test].inherit(trails[None])
         if isinstance(pair, CallPair):
             trails[test].add_call(pair)
+        elif isinstance(pair, CaughtError):
+            trails[test].add_caught(pair)
         else:
             trails[test].add_printed(pair)
     found = [finding for trail in trails.values() for finding in trail.found]
@@ -51,6 +64,9 @@ def compare(
         differences=differences,
         drift=drift,
         noise=_merged(Finding(source, order) for order, source in enumerate(noise.sources)),
+        caught=[
+            one for one in _merged(Finding(x.difference, x.time) for x in caught) if one not in differences
+        ],
         compared_calls=len(calls),
         compared_sites=len({pair.after.site for pair in calls}),
         compared_output_lines=sum(bool(pair.before and pair.after) for pair in printed),
@@ -60,7 +76,15 @@ def compare(
     )
 
 
-def _time(pair: CallPair | PrintedPair) -> int:
+def _test(pair: _Event) -> str | None:
+    if isinstance(pair, CaughtError):
+        return pair.test
+    return pair.after.test if isinstance(pair, CallPair) else pair.either.test
+
+
+def _time(pair: _Event) -> int:
+    if isinstance(pair, CaughtError):
+        return pair.time
     return pair.after.time if pair.after else 0
 
 

@@ -107,8 +107,8 @@ class Leaf(NamedTuple):
     """Some of the elements. Empty if only the shape and dtype are known."""
     summary: list[float]
     """Of all elements: the largest size, the mean size, a weighted sum, how many aren't finite, how many there
-    are, and for an array a checksum of where its NaNs and infinities lie. Empty if the sample is all of them.
-    """
+    are, and for an array a checksum of where its NaNs and infinities lie. Empty if the sample is all
+    of them."""
     checksum: int
 
 
@@ -132,6 +132,15 @@ class Call(NamedTuple):
     results: list[Leaf]
     complete: bool
     """Whether `inputs` covers all that the call was given."""
+
+
+class Raised(NamedTuple):
+    """An execution of a site that ended in an exception, caught or not."""
+
+    site: str
+    test: str | None
+    turn: int
+    time: int
 
 
 class Printed(NamedTuple):
@@ -164,6 +173,7 @@ class Recording:
     """By path and cell, the lambda bodies and the arms of conditional expressions that never ran."""
     sites: dict[str, Site] = field(default_factory=dict)
     calls: list[Call] = field(default_factory=list)
+    raised: list[Raised] = field(default_factory=list)
     unrecorded: dict[str, dict[str, int]] = field(default_factory=dict)
     """For each test, when it first reached each site that was recorded only in other tests."""
     printed: list[Printed] = field(default_factory=list)

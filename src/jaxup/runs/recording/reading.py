@@ -15,6 +15,7 @@ from jaxup.runs.recording.model import (
     Place,
     Printed,
     Process,
+    Raised,
     Receiver,
     Recording,
     Site,
@@ -79,6 +80,8 @@ class _Reader:
                 recording.calls.append(
                     Call(site, test, number, turn, run, start, end, time, *leaves, complete)
                 )
+            case "raised", _:
+                recording.raised.append(Raised(*fields))
             case "printed", [place, test, turn, time, text]:
                 recording.printed.append(Printed(Place(*place), test, number, turn, time, text))
             case "unrecorded", [test, times]:

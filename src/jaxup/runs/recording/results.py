@@ -45,6 +45,8 @@ class Comparison:
     """Where rounding first grew past the tolerance. It is blamed on nothing."""
     noise: list[Difference] = field(default_factory=list)
     """Where two runs of the old side first differ, so that what follows from there is not comparable."""
+    caught: list[Difference] = field(default_factory=list)
+    """Calls that raise only on the new side, where the error is caught and no difference follows."""
     compared_calls: int = 0
     compared_sites: int = 0
     compared_output_lines: int = 0

@@ -46,7 +46,12 @@ class _Execution:
         self.inputs = Walk(is_input=True)
         self.operands: list[tuple[str, Any]] = []
         self.files: list[NamedFile] = []
+        self.has_returned = False
         self.start = now()
+
+    def __del__(self) -> None:
+        if not self.has_returned:
+            log.write_values("raised", self.site, log.test, self.turn, now())
 
     def add(self, label: str, value: Any, mark: str = "") -> None:
         try:
@@ -124,6 +129,7 @@ def receiver(site: str, value: Any) -> Any:
 
 def leave(execution: _Execution | None, result: Any) -> Any:
     if execution:
+        execution.has_returned = True
         try:
             _record(execution, result)
             for file in execution.files:
