@@ -4,7 +4,7 @@ import pytest
 from recording.recorded import places
 
 
-@pytest.mark.parametrize(("rounding", "factor"), [(1e-3, 0), (1e-6, 0.9)])
+@pytest.mark.parametrize(("rounding", "factor"), [(1e-3, 0), (5e-6, 0.9)])
 def test_a_solver_whose_iterations_drift_is_still_blamed(compared, rounding, factor):
     result = compared(f"""
         import numpy as np, library

@@ -199,9 +199,11 @@ def describe(mismatch: Mismatch) -> tuple[str, str]:
         first = next((index for index, (old, new) in enumerate(pairs) if old != new), 0)
         count = max(first + 1, count)
     old, new = _describe(before, count), _describe(after, count)
-    if old == new and before and after and before.summary:
-        has_other_nans = before.summary[5:] != after.summary[5:]
-        return old, f"{new}, but {'its NaNs and infinities' if has_other_nans else 'other elements'} differ"
+    if before and after and before.summary and mismatch.kind == "value":
+        if before.summary[3:5] == after.summary[3:5] and math.isinf(mismatch.error) and is_float(after):
+            return old, f"{new}, but its NaNs and infinities differ"
+        if old == new:
+            return old, f"{new}, but other elements differ"
     return old, new
 
 

@@ -106,8 +106,8 @@ class Leaf(NamedTuple):
     sample: list[Any]
     """Some of the elements. Empty if only the shape and dtype are known."""
     summary: list[float]
-    """Of all elements: the largest size, the mean size, a weighted sum, how many aren't finite, how many there
-    are, and for an array a checksum of where its NaNs and infinities lie. Empty if the sample is all
+    """Of all elements: the largest size, the mean size, a weighted sum, how many aren't finite, how many
+    there are, and for an array a checksum of where its NaNs and infinities lie. Empty if the sample is all
     of them."""
     checksum: int
 
