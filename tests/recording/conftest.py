@@ -21,6 +21,10 @@ LIBRARY = """
         return {"b" if NEW else "a": x}
     def say(old, new):
         print(new if NEW else old)
+    def residual(x):
+        return rounded(x) - x + 1e-9
+    def add_last(values, steps):
+        return values[-1] + steps
     def removed(x):
         if NEW:
             raise TypeError("no longer supported")

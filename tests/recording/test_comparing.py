@@ -96,6 +96,20 @@ def test_a_finite_difference_is_drift(compared):
     assert places(result.drift) == [(5, "/")]
 
 
+def test_drift_may_enter_through_an_input_that_was_not_read(compared):
+    result = compared("""
+        import jax, jax.numpy as jnp, library
+        @jax.jit
+        def step(weights):
+            gradient = library.residual(weights[0])
+            update = jnp.log(gradient)
+            return library.add_last(weights, update)
+        step([jnp.linspace(1, 2, 20)] * 13)
+        """)
+    assert not result.differences
+    assert result.drift
+
+
 def test_noise_is_listed_and_hides_nothing_else(compared):
     result = compared("""
         import time, numpy as np, library

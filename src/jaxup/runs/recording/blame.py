@@ -174,9 +174,11 @@ class Trail:
         """Whether drift may have reached the call unseen, or tipped a call that agreed in earlier turns."""
         if pair.complete:
             return pair.repetition > 1 and _may_have_grown(self._site_errors[pair.after.site], results)
-        # Drift that had reached the call would show in the arrays that it is seen to be given.
+        # Drift that had reached the call would show in the arrays that it is given, if they were read.
         is_given_arrays = any(leaves.is_array(leaf) and leaf.sample for leaf in pair.after.inputs)
-        may_be_unseen = pair.repetition > 1 or (self.drift is not None and not is_given_arrays)
+        unread = [leaf.shape for leaf in pair.after.inputs if leaves.is_array(leaf) and not leaf.sample]
+        has_way_in = not is_given_arrays or all(one.leaf.shape in unread for one in results)
+        may_be_unseen = pair.repetition > 1 or (self.drift is not None and has_way_in)
         return may_be_unseen and _may_have_grown(self._loop_error, results)
 
     def _is_cancellation(self, pair: CallPair, results: list[Mismatch]) -> bool:
