@@ -72,8 +72,8 @@ class Trial:
             answer.touch()
             command = [str(self.environment.python), str(_PROBE), str(request), str(answer)]
             variables = git.neutral_variables() | {"PYTHONPATH": ""}
-            if self.environment.stands_for:
-                variables["PYTHONDONTWRITEBYTECODE"] = "1"
+            # The runs gain from what is compiled here, but the user's own environment is never written to.
+            variables["PYTHONDONTWRITEBYTECODE"] = "1" if self.environment.stands_for else ""
             run_logged(command, Path(scratch), variables, log, _LONGEST_SECONDS, lambda: None)
             answers = [json.loads(line) for line in answer.read_bytes().splitlines()]
         if len(answers) < len(imports):
