@@ -1,6 +1,5 @@
 """The probe and the reader on a small library that has each trick of the real ones."""
 
-import enum
 import os
 import sys
 import textwrap
@@ -13,7 +12,6 @@ from jaxup.errors import JaxupError
 from jaxup.measure import snapshots
 from jaxup.measure.draft import Draft
 from jaxup.measure.probe.reading import SourceReader, find_modules
-from jaxup.measure.probe.signatures import measured_signature
 
 FILES = {
     "toy-1.0.dist-info/METADATA": "Metadata-Version: 2.1\nName: toy\nVersion: 1.0\nRequires-Python: >=3.9",
@@ -187,13 +185,3 @@ def test_a_library_that_does_not_import_is_an_error(site, tmp_path, monkeypatch)
     monkeypatch.setenv("PYTHONPATH", f"{tmp_path}{os.pathsep}{site}")
     with pytest.raises(JaxupError, match=r"does not import.*jaxlib is too old"):
         snapshots.run_probe("toy", sys.executable)
-
-
-def test_a_member_of_an_enum_has_the_parameters_of_its_own_call():
-    class Space(enum.Enum):
-        FAST = 1
-
-        def __call__(self, shape, dtype):
-            return shape, dtype
-
-    assert measured_signature(Space.FAST) == "shape,dtype"

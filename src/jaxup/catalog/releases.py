@@ -55,7 +55,7 @@ def _combine(fields: Iterable[Field], codes: str, blank: Sequence[Any], name: st
 
 _BLANK_ENTRY, _BLANK_OPTION = Entry(), Option()
 _OF_ENUM = "*values"
-"""Stored catalogs may give a member of an enum this signature, which is that of its class."""
+"""From Python 3.12, a member of an enum is measured with this signature, which is that of its class."""
 
 
 def _entry(dotted: str, fields: Iterable[Field]) -> Entry | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TypedDict
 
-FORMAT = 2
+FORMAT = 1
 """Raise this when the probe records something new: cached snapshots are then measured again."""
 
 

@@ -77,9 +77,6 @@ def _takes_anything(parameters: list[Parameter]) -> bool:
 def _parameters(value: Any) -> list[Parameter] | None:
     if isinstance(value, MethodType):
         return _without_self(_parameters(value.__func__))
-    if isinstance(value, enum.Enum) and callable(value):
-        # From Python 3.12 a member inherits a `__signature__` that describes a call of its class.
-        return _parameters(value.__call__)
     wrapped = getattr(value, "__wrapped__", None)
     if wrapped is not None and type(value).__name__ in _FORWARDING_TYPES:
         return _parameters(wrapped)
