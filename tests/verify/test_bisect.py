@@ -77,3 +77,15 @@ def test_an_exit_with_no_traceback_is_placed_at_the_flag_that_it_names(repositor
     repository.write({"run.py": script})
     _, report = repository.verify(command=["python", "run.py"])
     assert [(each["path"], each["line"]) for each in report["causes"]] == [("run.py", 2)]
+
+
+def test_an_unrelated_warning_on_the_same_line_is_not_the_same_failure(repository):
+    script = """
+        import importlib.metadata
+        JAX = importlib.metadata.version("jax")
+        said = "unmaintained" if JAX >= "0.5.1" else "old NumPy" if JAX >= "0.4.38" else None
+        if said: raise DeprecationWarning(said)
+    """
+    repository.write({"run.py": script})
+    _, report = repository.verify("--bisect", command=["python", "run.py"], jax=["0.4.35", "0.5.1"])
+    assert [cause["fails_from"] for cause in report["causes"]] == ["0.5.1"]

@@ -82,11 +82,19 @@ def failure(run: SideRun, outcome: CaseOutcome) -> Symptom:
         place, name = _printed_error(run, outcome.traceback)
         if (not place or name == CRASH) and (setting := _quoted_setting(run, message)):
             place, name = setting, ""
-    # The time and the source file with which a native library starts its message vary.
-    signature = name if place and name else re.sub(r"^.*\.cc:\d+\] |0x\w+|[\d.]+", "", message)[:80]
+    if place and name.endswith("Warning"):
+        # Every library warns with the same few classes, so one import may meet several unrelated ones.
+        signature = f"{name}: {_steady_part(error.message if error else message)}"
+    else:
+        signature = name if place and name else _steady_part(message)
     path, line, cell = place or (None, None, None)
     raiser = error.distribution if error else None
     return Symptom("error", path, line, (), "", message, signature, cell, outcome.traceback, raiser)
+
+
+def _steady_part(message: str) -> str:
+    """Numbers vary, and so do the time and the source file with which a native library starts."""
+    return re.sub(r"^.*\.cc:\d+\] |0x\w+|[\d.]+", "", message)[:80]
 
 
 def _recorded_error(run: SideRun, outcome: CaseOutcome) -> UncaughtError | None:

@@ -100,7 +100,7 @@ def _headline(result: UpgradeResult) -> Text:
     is_stopped = compared is not None and compared.after.result.timed_out
     passes = " runs until the time limit" if is_stopped else " passes"
     results = compared and compared.results
-    is_partial = is_stopped or bool(results and (results.noise or results.drift))
+    is_partial = is_stopped or bool(results and (results.noise or results.drift or results.caught))
     same = f", with the same results as on {old}{' as far as they can be compared' * is_partial}."
     match result.outcome.verdict:
         case "same":
