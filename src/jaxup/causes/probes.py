@@ -86,7 +86,7 @@ class Prober:
             return Sighting.PRESENT
         if any(outcome and outcome.state == "passed" for outcome in outcomes):
             return Sighting.ABSENT
-        if here and symptom.path:
+        if here and symptom.path and not symptom.is_warning:
             return Sighting.OTHER_ERROR
         return Sighting.ELSEWHERE if failed else Sighting.NONE
 

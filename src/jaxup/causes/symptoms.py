@@ -41,6 +41,11 @@ class Symptom(NamedTuple):
     starts_earlier: bool = False
 
     @property
+    def is_warning(self) -> bool:
+        """Whether it is a warning that the project turns into an error."""
+        return self.signature.partition(":")[0].endswith("Warning")
+
+    @property
     def key(self) -> tuple[object, ...]:
         return self.kind == "error", self.path, self.cell, self.line, self.signature
 
