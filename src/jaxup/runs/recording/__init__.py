@@ -9,16 +9,16 @@ from jaxup.runs.recording.comparison import compare
 from jaxup.runs.recording.model import Deprecation, Place, Process, Receiver, Recording, UncaughtError
 from jaxup.runs.recording.options import RecordingOptions, notebook_command, recording_environment
 from jaxup.runs.recording.reading import read_recording
-from jaxup.runs.recording.results import Comparison, Difference, Progress
+from jaxup.runs.recording.results import Comparison, Difference, Extent
 
 __all__ = [
     "ChangedLines",
     "Comparison",
     "Deprecation",
     "Difference",
+    "Extent",
     "Place",
     "Process",
-    "Progress",
     "Receiver",
     "Recording",
     "RecordingOptions",

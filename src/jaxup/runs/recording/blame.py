@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from jaxup.runs.recording import leaves
-from jaxup.runs.recording.leaves import Mismatch
+from jaxup.runs.recording.leaves import LeafMismatch
 from jaxup.runs.recording.noise import Noise
 from jaxup.runs.recording.pairing import CallPair, CaughtError, Nesting, PrintedPair
 from jaxup.runs.recording.recorder.values import CAPTURED
@@ -30,7 +30,7 @@ _MAX_EXCUSED_NUMBERS = 2000
 _WRITERS = frozenset(["info", "warning", "error", "debug", "log", "write", "write_text", "writerow", "dump"])
 
 
-class Finding(NamedTuple):
+class Divergence(NamedTuple):
     difference: Difference
     time: int
     call: CallPair | None = None
@@ -45,9 +45,9 @@ class Trail:
     rtol: float | None
     absorbed: set[CallPair]
     """The calls within a call whose result agrees, such as the iterations of a solver."""
-    found: list[Finding] = field(default_factory=list)
-    drift: Finding | None = None
-    _suspects: list[Finding] = field(default_factory=list)
+    found: list[Divergence] = field(default_factory=list)
+    drift: Divergence | None = None
+    _suspects: list[Divergence] = field(default_factory=list)
     """Caught errors, and plain integers, flags and strings that differ. They count once something follows."""
     _coarsest_rtol: float = leaves.DOUBLE_RTOL
     _has_rounding: bool = False
@@ -94,12 +94,12 @@ class Trail:
             self._add_candidate(pair, results)
 
     def add_caught(self, error: CaughtError) -> None:
-        self._suspects.append(Finding(error.difference, error.time))
+        self._suspects.append(Divergence(error.difference, error.time))
 
-    def _tolerance(self, mismatch: Mismatch) -> float:
+    def _tolerance(self, mismatch: LeafMismatch) -> float:
         return self.rtol if self.rtol is not None else max(leaves.rtol_of(mismatch.leaf), self._coarsest_rtol)
 
-    def _beyond_tolerance(self, mismatches: list[Mismatch]) -> list[Mismatch]:
+    def _beyond_tolerance(self, mismatches: list[LeafMismatch]) -> list[LeafMismatch]:
         return [one for one in mismatches if one.relative_error > self._tolerance(one)]
 
     def _note_rounding(self, pair: CallPair) -> None:
@@ -116,7 +116,7 @@ class Trail:
         if pair not in self.absorbed:
             self._loop_error = max(self._loop_error, error)
 
-    def _excuse(self, mismatches: list[Mismatch]) -> None:
+    def _excuse(self, mismatches: list[LeafMismatch]) -> None:
         """Remember values whose difference is accounted for, to know them where they are used."""
         for one in mismatches:
             if one.before and one.after and one.identity not in self._excused:
@@ -125,10 +125,10 @@ class Trail:
                     self._excused_numbers += zip(one.before.sample, one.after.sample, strict=False)
         del self._excused_numbers[:-_MAX_EXCUSED_NUMBERS]
 
-    def _are_excused(self, mismatches: list[Mismatch]) -> bool:
+    def _are_excused(self, mismatches: list[LeafMismatch]) -> bool:
         return all(one.identity in self._excused or one.error <= 10 * self._floor for one in mismatches)
 
-    def _passes_on(self, pair: CallPair, inputs: list[Mismatch], results: list[Mismatch]) -> bool:
+    def _passes_on(self, pair: CallPair, inputs: list[LeafMismatch], results: list[LeafMismatch]) -> bool:
         """Whether the call only hands on a difference that is accounted for."""
         if inputs:
             return self._are_excused(inputs) or self._are_excused(results)
@@ -136,15 +136,15 @@ class Trail:
             return self._are_excused(results)
         return all(one.identity in self._excused for one in results)
 
-    def _add_drift(self, pair: CallPair, mismatches: list[Mismatch], *, spreads: bool) -> None:
+    def _add_drift(self, pair: CallPair, mismatches: list[LeafMismatch], *, spreads: bool) -> None:
         self._excuse(mismatches)
         self._has_rounding = True
         if spreads:
             self._grow(pair, _worst(mismatches))
         if self.drift is None and pair not in self.absorbed and not self.found:
-            self.drift = Finding(pair.difference(mismatches[0]), pair.after.time, pair)
+            self.drift = Divergence(pair.difference(mismatches[0]), pair.after.time, pair)
 
-    def _add_candidate(self, pair: CallPair, results: list[Mismatch]) -> None:
+    def _add_candidate(self, pair: CallPair, results: list[LeafMismatch]) -> None:
         """The inputs agree and the result doesn't."""
         inner_error = max(
             (self._site_errors.get(x.after.site, 0) for x in self.nesting.within(pair)), default=0
@@ -170,7 +170,7 @@ class Trail:
         inner = set(self.nesting.within(pair)) if self.found else set()
         return any(one.difference.explained or one.call not in inner for one in self.found)
 
-    def _is_late_drift(self, pair: CallPair, results: list[Mismatch]) -> bool:
+    def _is_late_drift(self, pair: CallPair, results: list[LeafMismatch]) -> bool:
         """Whether drift may have reached the call unseen, or tipped a call that agreed in earlier turns."""
         if pair.complete:
             return pair.repetition > 1 and _may_have_grown(self._site_errors[pair.after.site], results)
@@ -181,7 +181,7 @@ class Trail:
         may_be_unseen = pair.repetition > 1 or (self.drift is not None and has_way_in)
         return may_be_unseen and _may_have_grown(self._loop_error, results)
 
-    def _is_cancellation(self, pair: CallPair, results: list[Mismatch]) -> bool:
+    def _is_cancellation(self, pair: CallPair, results: list[LeafMismatch]) -> bool:
         """Whether the error is small beside the values that went in, as in the difference of two sums."""
         arrays = [
             x for x in pair.after.inputs + pair.after.results if leaves.is_float(x) and leaves.is_array(x)
@@ -195,7 +195,7 @@ class Trail:
             for one in results
         )
 
-    def _is_finite_difference(self, pair: CallPair, results: list[Mismatch]) -> bool:
+    def _is_finite_difference(self, pair: CallPair, results: list[LeafMismatch]) -> bool:
         """Whether arithmetic on two rounded values that nearly cancel explains it, as in `(a - b) / eps`."""
         if not pair.is_unedited_arithmetic:
             return False
@@ -203,7 +203,7 @@ class Trail:
         gap = min(leaves.smallest_gap(pair.before.inputs), leaves.smallest_gap(pair.after.inputs))
         return all(one.relative_error <= 10 * rounding / gap for one in results)
 
-    def _is_sensitive(self, pair: CallPair, results: list[Mismatch]) -> bool:
+    def _is_sensitive(self, pair: CallPair, results: list[LeafMismatch]) -> bool:
         """Whether rounding in the inputs upset a few elements, as at a tie or a division by nearly zero."""
         if not any(one.relative_error <= self._tolerance(one) for one in pair.inputs):
             return False
@@ -217,7 +217,9 @@ class Trail:
         )
         return is_touchy and close(pair.before.results, pair.after.results, _SMALL_DRIFT) >= _MOST
 
-    def _add_consequence(self, pair: CallPair, inputs: list[Mismatch], results: list[Mismatch]) -> None:
+    def _add_consequence(
+        self, pair: CallPair, inputs: list[LeafMismatch], results: list[LeafMismatch]
+    ) -> None:
         """The inputs differ already."""
         unexcused = [one for one in inputs if not self._are_excused([one])]
         if self.found:
@@ -233,7 +235,7 @@ class Trail:
         elif pair not in self.absorbed:
             self._report(pair, results, explained=False)
 
-    def _check_sink(self, pair: CallPair, inputs: list[Mismatch]) -> None:
+    def _check_sink(self, pair: CallPair, inputs: list[LeafMismatch]) -> None:
         """A call that returns nothing may still save or log what it is given."""
         is_writer = pair.site.callee.rpartition(".")[2] in _WRITERS
         if not is_writer and any(leaf.dtype != "pynone" for leaf in pair.after.results):
@@ -250,9 +252,9 @@ class Trail:
             difference = pair.difference(given[0], explained=False)
             if is_writer or pair.site.callee == "print":
                 difference = difference._replace(kind="output")
-            self._add_symptom(Finding(difference, pair.after.time, pair))
+            self._add_symptom(Divergence(difference, pair.after.time, pair))
 
-    def _is_rounded_text(self, mismatch: Mismatch) -> bool:
+    def _is_rounded_text(self, mismatch: LeafMismatch) -> bool:
         before, after = mismatch.before, mismatch.after
         if not (before and after and before.dtype == after.dtype == "pystr"):
             return False
@@ -261,12 +263,12 @@ class Trail:
             self._is_excused_number(one, other) for _, one, other in differing_numbers(old, new, 0)
         )
 
-    def _report(self, pair: CallPair, results: list[Mismatch], *, explained: bool) -> None:
+    def _report(self, pair: CallPair, results: list[LeafMismatch], *, explained: bool) -> None:
         if all(map(self._is_rounded_text, results)):
             self._excuse(results)
             return
         mismatch = max(results, key=lambda one: one.is_numerical)
-        finding = Finding(pair.difference(mismatch, explained=explained), pair.after.time, pair)
+        finding = Divergence(pair.difference(mismatch, explained=explained), pair.after.time, pair)
         if not mismatch.is_numerical:
             if pair.site.callee != "f-string" and pair not in self.absorbed:
                 self._suspects.append(finding)
@@ -275,11 +277,11 @@ class Trail:
         else:
             self._add_symptom(finding)
 
-    def _add_symptom(self, symptom: Finding) -> None:
+    def _add_symptom(self, symptom: Divergence) -> None:
         """Report a difference that no call explains, or the suspect that it most likely follows from."""
         self.found.append(self.likeliest_suspect() or symptom)
 
-    def likeliest_suspect(self) -> Finding | None:
+    def likeliest_suspect(self) -> Divergence | None:
         """The last suspect whose inputs agree, or the innermost within it. Failing that, the first one."""
         roots = [suspect for suspect in self._suspects if suspect.difference.explained]
         if not roots:
@@ -302,7 +304,7 @@ class Trail:
             errors = [] if self.noise.hides_form(pair) else [1.0]
         if not errors:
             return
-        finding = Finding(pair.difference(), pair.either.time)
+        finding = Divergence(pair.difference(), pair.either.time)
         worst = max(1.0 if math.isnan(error) else min(error, 1.0) for error in errors)
         # Before any drift has been seen, only a small difference in a number can be its start.
         if worst <= _limit(self._loop_error) and (self.drift or worst <= _SMALL_DRIFT):
@@ -324,11 +326,11 @@ class Trail:
         )
 
 
-def _worst(mismatches: list[Mismatch]) -> float:
+def _worst(mismatches: list[LeafMismatch]) -> float:
     return max(min(one.relative_error, 1.0) for one in mismatches)
 
 
-def _may_come_from_within(inner_error: float, results: list[Mismatch]) -> bool:
+def _may_come_from_within(inner_error: float, results: list[LeafMismatch]) -> bool:
     """Whether the rounding seen in a call's own iterations can have grown to the error in its result.
 
     At most the last third of the iterations went unrecorded, so the growth so far bounds the rest.
@@ -342,7 +344,7 @@ def _may_come_from_within(inner_error: float, results: list[Mismatch]) -> bool:
     )
 
 
-def _has_vanished(mismatches: list[Mismatch]) -> bool:
+def _has_vanished(mismatches: list[LeafMismatch]) -> bool:
     """Whether every array that differs is all zeros on one side, which rounding doesn't bring about."""
     return all(
         one.before
@@ -358,7 +360,7 @@ def _limit(seen_error: float) -> float:
     return max(_SMALL_DRIFT, seen_error * _GROWTH) if seen_error else 0.0
 
 
-def _may_have_grown(seen_error: float, mismatches: list[Mismatch]) -> bool:
+def _may_have_grown(seen_error: float, mismatches: list[LeafMismatch]) -> bool:
     """Rounding changes no dtype. It changes a shape only by way of values that have drifted far."""
     kinds = {one.kind for one in mismatches}
     if "dtype" in kinds or (kinds != {"value"} and seen_error < _SMALL_DRIFT):

@@ -12,7 +12,7 @@ from itertools import takewhile
 from operator import eq
 from typing import NamedTuple
 
-from jaxup.runs.recording.model import Place, Recording, Span
+from jaxup.runs.recording.model import Place, Recording, SourceSpan
 from jaxup.runs.recording.recorder.notebook_cells import code_cells
 
 _LAYOUT = {tokenize.COMMENT, tokenize.NL, tokenize.INDENT, tokenize.DEDENT, tokenize.ENDMARKER}
@@ -84,7 +84,7 @@ def _common_start(one: bytes, other: bytes) -> int:
     return sum(takewhile(bool, map(eq, one, other)))
 
 
-def _overlaps(span: Span, line: int, start: int, end: int) -> bool:
+def _overlaps(span: SourceSpan, line: int, start: int, end: int) -> bool:
     return (span.line, span.column) <= (line, end) and (line, start) <= (span.end_line, span.end_column)
 
 

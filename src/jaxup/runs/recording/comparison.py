@@ -8,7 +8,7 @@ from heapq import merge
 from itertools import chain
 
 from jaxup.runs.recording import leaves
-from jaxup.runs.recording.blame import Finding, Trail
+from jaxup.runs.recording.blame import Divergence, Trail
 from jaxup.runs.recording.model import Recording
 from jaxup.runs.recording.noise import Noise
 from jaxup.runs.recording.pairing import (
@@ -20,7 +20,7 @@ from jaxup.runs.recording.pairing import (
     pair_calls,
     pair_printed,
 )
-from jaxup.runs.recording.results import Comparison, Difference, Progress
+from jaxup.runs.recording.results import Comparison, Difference, Extent
 from jaxup.runs.recording.site_matching import match_sites
 from jaxup.runs.recording.text import have_same_form, read_text
 
@@ -63,9 +63,9 @@ def compare(
     return Comparison(
         differences=differences,
         drift=drift,
-        noise=_merged(Finding(source, order) for order, source in enumerate(noise.sources)),
+        noise=_merged(Divergence(source, order) for order, source in enumerate(noise.sources)),
         caught=[
-            one for one in _merged(Finding(x.difference, x.time) for x in caught) if one not in differences
+            one for one in _merged(Divergence(x.difference, x.time) for x in caught) if one not in differences
         ],
         compared_calls=len(calls),
         compared_sites=len({pair.after.site for pair in calls}),
@@ -133,7 +133,7 @@ def _absorbed(calls: list[CallPair], nesting: Nesting, rtol: float | None) -> se
 
 def _behind_failed_assertions(
     trails: Mapping[str | None, Trail], before: Recording, after: Recording
-) -> list[Finding]:
+) -> list[Divergence]:
     """A flag or a count that differs matters if an assertion then fails on the new side alone."""
     failed = {error.test for error in after.errors if error.type == "AssertionError"}
     failed -= {error.test for error in before.errors}
@@ -143,7 +143,7 @@ def _behind_failed_assertions(
     return [suspect for suspect in suspects if suspect]
 
 
-def _innermost(found: list[Finding], nesting: Nesting) -> list[Finding]:
+def _innermost(found: list[Divergence], nesting: Nesting) -> list[Divergence]:
     """Drop each call that holds a root difference, and each unexplained difference within a root."""
     roots = {one.call.after.site for one in found if one.call and one.difference.explained}
     inner_sites: dict[str, set[str]] = defaultdict(set)
@@ -161,7 +161,7 @@ def _innermost(found: list[Finding], nesting: Nesting) -> list[Finding]:
     return kept
 
 
-def _with_shared_roots(found: list[Finding], after: Recording) -> Iterator[Finding]:
+def _with_shared_roots(found: list[Divergence], after: Recording) -> Iterator[Divergence]:
     """Put a test's difference down to a root that it reached unrecorded, or that preceded all tests."""
     roots = {one.call.after.site: one for one in reversed(found) if one.call and one.difference.explained}
     at_import = next((one for one in roots.values() if not one.difference.tests), None)
@@ -176,7 +176,7 @@ def _with_shared_roots(found: list[Finding], after: Recording) -> Iterator[Findi
         yield root._replace(difference=root.difference._replace(tests=tests)) if root else one
 
 
-def _merged(findings: Iterable[Finding]) -> list[Difference]:
+def _merged(findings: Iterable[Divergence]) -> list[Difference]:
     """One difference for each line, with all its tests, in the order met."""
     merged: dict[tuple[str, int | None, int], Difference] = {}
     for difference, _, _ in sorted(findings, key=lambda finding: finding.time):
@@ -188,7 +188,7 @@ def _merged(findings: Iterable[Finding]) -> list[Difference]:
 
 def _progress(
     before: Recording, after: Recording, calls: list[CallPair], old_sites: Mapping[str, str]
-) -> Progress | None:
+) -> Extent | None:
     if not calls:
         return None
     # The steps of a Python loop say more than the iterations of a solver within each.
@@ -200,4 +200,4 @@ def _progress(
         for side, site in ((before, old_sites[key]), (after, key))
     ]
     path, line, cell = last.site.place
-    return Progress(path, line, reached[0], reached[1], min(last.repetition, *reached), cell)
+    return Extent(path, line, reached[0], reached[1], min(last.repetition, *reached), cell)

@@ -23,7 +23,7 @@ _FEW_ELEMENTS = 1024
 _SHOWN_ELEMENTS = 4
 
 
-class Mismatch(NamedTuple):
+class LeafMismatch(NamedTuple):
     """Two leaves that are not identical. One is None if the other has no counterpart."""
 
     kind: Kind
@@ -102,7 +102,7 @@ def paired_leaves(before: Sequence[Leaf], after: Sequence[Leaf]) -> list[tuple[L
     return [(old[path], leaf) for path, leaf in {bare_path(x): x for x in after}.items() if path in old]
 
 
-def mismatches(before: Sequence[Leaf], after: Sequence[Leaf]) -> list[Mismatch]:
+def mismatches(before: Sequence[Leaf], after: Sequence[Leaf]) -> list[LeafMismatch]:
     if before == after:
         return []
     found = [mismatch for old, new in paired_leaves(before, after) if (mismatch := compare_leaves(old, new))]
@@ -110,7 +110,7 @@ def mismatches(before: Sequence[Leaf], after: Sequence[Leaf]) -> list[Mismatch]:
     # What one side has as plain data, the other may have within a library's object.
     is_whole = not any(leaf.path.endswith("/...") for leaf in (*before, *after))
     if (lost or gained) and is_whole and all(map(is_direct, lost + gained)):
-        found.append(Mismatch("structure", _most_telling(lost), _most_telling(gained)))
+        found.append(LeafMismatch("structure", _most_telling(lost), _most_telling(gained)))
     return found
 
 
@@ -127,28 +127,28 @@ def _most_telling(leaves: list[Leaf]) -> Leaf | None:
     return max(leaves, key=is_array, default=None)
 
 
-def compare_leaves(before: Leaf, after: Leaf) -> Mismatch | None:
+def compare_leaves(before: Leaf, after: Leaf) -> LeafMismatch | None:
     """None if the leaves are identical, or if nothing can be said."""
     if "object" in (before.dtype, after.dtype):
         return None
     if {before.dtype, after.dtype} & {"pystr", "pynone"}:
         return _compare_non_numbers(before, after)
     if before.shape != after.shape:
-        return Mismatch("shape", before, after)
+        return LeafMismatch("shape", before, after)
     if before.dtype != after.dtype and is_array(before) and is_array(after):
-        return Mismatch("dtype", before, after)
+        return LeafMismatch("dtype", before, after)
     # Under `vmap`, one release may batch a value that another doesn't.
     is_comparable = len(before.sample) == len(after.sample) and before.summary[4:5] == after.summary[4:5]
     if not before.sample or not is_comparable or before.checksum == after.checksum:
         return None
     if not is_float(before) and not is_float(after):
         is_equal = not before.summary and before.sample == after.sample
-        return None if is_equal else Mismatch("value", before, after)
+        return None if is_equal else LeafMismatch("value", before, after)
     # A list of numbers has no checksum of its NaNs.
     if any(old != new for old, new in zip(before.summary[3:], after.summary[3:], strict=False)):
-        return Mismatch("value", before, after)
+        return LeafMismatch("value", before, after)
     scale = max(scale_of(before), scale_of(after)) or 1.0
-    return Mismatch("value", before, after, _largest_error(before, after), scale)
+    return LeafMismatch("value", before, after, _largest_error(before, after), scale)
 
 
 def _largest_error(before: Leaf, after: Leaf) -> float:
@@ -162,15 +162,15 @@ def _largest_error(before: Leaf, after: Leaf) -> float:
     return max(sampled, largest, mean, weighted, sparse if math.isfinite(sampled) else 0)
 
 
-def _compare_non_numbers(before: Leaf, after: Leaf) -> Mismatch | None:
+def _compare_non_numbers(before: Leaf, after: Leaf) -> LeafMismatch | None:
     if before.dtype != after.dtype:
-        return Mismatch("structure", before, after)
+        return LeafMismatch("structure", before, after)
     if before.sample == after.sample:
         return None
     old, new = read_text(before.sample[0]), read_text(after.sample[0])
     if have_same_form(old, new) and not any(differing_numbers(old, new, SINGLE_RTOL)):
         return None
-    return Mismatch("value", before, after)
+    return LeafMismatch("value", before, after)
 
 
 def _distance(old: float, new: float) -> float:
@@ -190,7 +190,7 @@ def share_of_close_elements(before: Sequence[Leaf], after: Sequence[Leaf], rtol:
     return sum(elements) / len(elements) if elements else 0.0
 
 
-def describe(mismatch: Mismatch) -> tuple[str, str]:
+def describe(mismatch: LeafMismatch) -> tuple[str, str]:
     """Both sides as short text, such as `float32[64,64] [0.12, 0.5, ...]`."""
     before, after = mismatch.before, mismatch.after
     count = _SHOWN_ELEMENTS

@@ -74,7 +74,7 @@ class Receiver(NamedTuple):
     """The class and its bases, by qualified name."""
 
 
-class Span(NamedTuple):
+class SourceSpan(NamedTuple):
     """A piece of source. Columns count UTF-8 bytes from 0."""
 
     line: int
@@ -83,7 +83,7 @@ class Span(NamedTuple):
     end_column: int
 
 
-class Site(NamedTuple):
+class CallSite(NamedTuple):
     """A call, or an expression of operators, in the project's source."""
 
     place: Place
@@ -112,7 +112,7 @@ class Leaf(NamedTuple):
     checksum: int
 
 
-class Call(NamedTuple):
+class RecordedCall(NamedTuple):
     """One execution of a site."""
 
     site: str
@@ -169,10 +169,10 @@ class Recording:
     receivers: list[Receiver] = field(default_factory=list)
     executed: set[Place] = field(default_factory=set)
     """Every line of each statement that was started."""
-    skipped_branches: dict[tuple[str, int | None], list[Span]] = field(default_factory=dict)
+    skipped_branches: dict[tuple[str, int | None], list[SourceSpan]] = field(default_factory=dict)
     """By path and cell, the lambda bodies and the arms of conditional expressions that never ran."""
-    sites: dict[str, Site] = field(default_factory=dict)
-    calls: list[Call] = field(default_factory=list)
+    sites: dict[str, CallSite] = field(default_factory=dict)
+    calls: list[RecordedCall] = field(default_factory=list)
     raised: list[Raised] = field(default_factory=list)
     unrecorded: dict[str, dict[str, int]] = field(default_factory=dict)
     """For each test, when it first reached each site that was recorded only in other tests."""

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections import defaultdict
 
 from jaxup.runs.recording import leaves
-from jaxup.runs.recording.leaves import Mismatch
+from jaxup.runs.recording.leaves import LeafMismatch
 from jaxup.runs.recording.model import Recording
 from jaxup.runs.recording.pairing import CallPair, Nesting, PrintedPair, pair_calls, pair_printed
 from jaxup.runs.recording.results import Difference
 from jaxup.runs.recording.site_matching import match_sites
-from jaxup.runs.recording.text import Text, differing_numbers, have_same_form, read_text
+from jaxup.runs.recording.text import NormalText, differing_numbers, have_same_form, read_text
 
 _Key = tuple[str | None, str]
 """A test and the key of an old site."""
@@ -67,10 +67,10 @@ class Noise:
         if not self.sources:
             self.sources.append(pair.difference())
 
-    def hides_input(self, pair: CallPair, mismatch: Mismatch) -> bool:
+    def hides_input(self, pair: CallPair, mismatch: LeafMismatch) -> bool:
         return mismatch.path in self._inputs.get(_key(pair), ())
 
-    def hides_result(self, pair: CallPair, mismatch: Mismatch) -> bool:
+    def hides_result(self, pair: CallPair, mismatch: LeafMismatch) -> bool:
         key = _key(pair)
         noisy = self._results.get(key, ())
         if (
@@ -88,7 +88,7 @@ class Noise:
         key = pair.either.test, pair.old_site
         return key in self._noisy_forms or pair.either.test in self.tests_with_noisy_arrays
 
-    def hides_number(self, pair: PrintedPair, text: Text, position: int) -> bool:
+    def hides_number(self, pair: PrintedPair, text: NormalText, position: int) -> bool:
         key = pair.either.test, pair.old_site
         return key in self._noisy_forms or (key, text.words, position) in self._noisy_numbers
 
@@ -97,7 +97,7 @@ def _key(pair: CallPair) -> _Key:
     return pair.before.test, pair.before.site
 
 
-def _beyond_rounding(mismatches: list[Mismatch]) -> list[Mismatch]:
+def _beyond_rounding(mismatches: list[LeafMismatch]) -> list[LeafMismatch]:
     """Sums on a GPU round differently each time. A clock's reading changes only in its last digits."""
     return [
         one

@@ -10,13 +10,13 @@ from itertools import groupby
 from typing import NamedTuple, TypeVar
 
 from jaxup.runs.recording import leaves
-from jaxup.runs.recording.leaves import Mismatch
-from jaxup.runs.recording.model import Call, Leaf, Place, Printed, Recording, Site
+from jaxup.runs.recording.leaves import LeafMismatch
+from jaxup.runs.recording.model import CallSite, Leaf, Place, Printed, RecordedCall, Recording
 from jaxup.runs.recording.recorder.values import CAPTURED
 from jaxup.runs.recording.results import Difference
 from jaxup.runs.recording.text import excerpts
 
-_Record = TypeVar("_Record", Call, Printed)
+_Record = TypeVar("_Record", RecordedCall, Printed)
 _Turn = tuple[int, int, int]
 
 
@@ -24,11 +24,11 @@ _Turn = tuple[int, int, int]
 class CallPair:
     """The same execution of one site on both sides, with what is not identical in it."""
 
-    before: Call
-    after: Call
-    site: Site
-    inputs: list[Mismatch]
-    results: list[Mismatch]
+    before: RecordedCall
+    after: RecordedCall
+    site: CallSite
+    inputs: list[LeafMismatch]
+    results: list[LeafMismatch]
     is_edited: bool
 
     @property
@@ -53,7 +53,7 @@ class CallPair:
             old.sample and new.sample and (leaves.is_array(new) or leaves.is_float(new)) for old, new in pairs
         )
 
-    def difference(self, mismatch: Mismatch, *, explained: bool = True) -> Difference:
+    def difference(self, mismatch: LeafMismatch, *, explained: bool = True) -> Difference:
         path, line, cell = self.site.place
         tests = (self.after.test,) if self.after.test else ()
         before, after = leaves.describe(mismatch)
@@ -116,7 +116,7 @@ def _grouped(records: Iterable[tuple[str, _Record]]) -> dict[tuple[str | None, s
 
 
 def _pair_site(
-    old_calls: dict[_Turn, Call], calls: dict[_Turn, Call], site: Site, is_edited: bool
+    old_calls: dict[_Turn, RecordedCall], calls: dict[_Turn, RecordedCall], site: CallSite, is_edited: bool
 ) -> Iterator[CallPair]:
     """Pair by turn. Where the inputs then differ, prefer an old call that had the very same ones."""
     by_inputs = {_input_checksums(call): call for call in reversed(old_calls.values())}
@@ -136,11 +136,11 @@ def _pair_site(
             yield CallPair(old, call, site, inputs, results, is_edited)
 
 
-def _input_checksums(call: Call) -> tuple[int, ...]:
+def _input_checksums(call: RecordedCall) -> tuple[int, ...]:
     return tuple(leaf.checksum for leaf in call.inputs if leaf.sample)
 
 
-def _edited_inputs(before: list[Leaf], after: list[Leaf]) -> list[Mismatch]:
+def _edited_inputs(before: list[Leaf], after: list[Leaf]) -> list[LeafMismatch]:
     """An edit may reorder, add or drop arguments, so each array is compared with the closest of its shape."""
     old, new = ([x for x in side if leaves.is_array(x) and x.path[0] != CAPTURED] for side in (before, after))
     found = []

@@ -9,7 +9,7 @@ from typing import Any
 
 from jaxup.errors import JaxupError
 from jaxup.runs.recording.model import (
-    Call,
+    CallSite,
     Deprecation,
     Leaf,
     Place,
@@ -17,9 +17,9 @@ from jaxup.runs.recording.model import (
     Process,
     Raised,
     Receiver,
+    RecordedCall,
     Recording,
-    Site,
-    Span,
+    SourceSpan,
     UncaughtError,
 )
 from jaxup.runs.recording.recorder.log import FORMAT, SUFFIX
@@ -54,7 +54,7 @@ class _Reader:
     def __init__(self) -> None:
         self._recording = Recording()
         self._statements: dict[str, list[Place]] = {}
-        self._branches: dict[str, tuple[str, int | None, Span]] = {}
+        self._branches: dict[str, tuple[str, int | None, SourceSpan]] = {}
         self._reached: set[str] = set()
         self._receivers: dict[tuple[str, tuple[str, ...]], None] = {}
 
@@ -78,7 +78,7 @@ class _Reader:
             case "call", [site, test, turn, run, start, end, time, inputs, results, complete]:
                 leaves = [Leaf(*leaf) for leaf in inputs], [Leaf(*leaf) for leaf in results]
                 recording.calls.append(
-                    Call(site, test, number, turn, run, start, end, time, *leaves, complete)
+                    RecordedCall(site, test, number, turn, run, start, end, time, *leaves, complete)
                 )
             case "raised", _:
                 recording.raised.append(Raised(*fields))
@@ -111,9 +111,9 @@ class _Reader:
         for probe, (first, last) in tables["statements"].items():
             self._statements[probe] = [Place(path, line, cell) for line in range(first, last + 1)]
         for probe, span in tables["branches"].items():
-            self._branches[probe] = path, cell, Span(*span)
+            self._branches[probe] = path, cell, SourceSpan(*span)
         for key, (line, *rest) in tables["sites"].items():
-            self._recording.sites[key] = Site(Place(path, line, cell), *rest)
+            self._recording.sites[key] = CallSite(Place(path, line, cell), *rest)
 
     def finish(self) -> Recording:
         recording = self._recording

@@ -24,7 +24,7 @@ class Difference(NamedTuple):
     """False if this is only where the difference was first seen: the inputs differ too."""
 
 
-class Progress(NamedTuple):
+class Extent(NamedTuple):
     """How far two runs got, measured at the most repeated place that both of them reached."""
 
     path: str
@@ -50,7 +50,7 @@ class Comparison:
     compared_calls: int = 0
     compared_sites: int = 0
     compared_output_lines: int = 0
-    progress: Progress | None = None
+    progress: Extent | None = None
     """Set if a side was stopped before its end."""
     gaps: list[str] = field(default_factory=list)
     """What could not be recorded, as sentences for the user."""

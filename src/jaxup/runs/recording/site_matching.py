@@ -6,12 +6,12 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from difflib import SequenceMatcher
 
-from jaxup.runs.recording.model import Site
+from jaxup.runs.recording.model import CallSite
 
-_Keyed = list[tuple[str, Site]]
+_Keyed = list[tuple[str, CallSite]]
 
 
-def match_sites(before: Mapping[str, Site], after: Mapping[str, Site]) -> dict[str, str]:
+def match_sites(before: Mapping[str, CallSite], after: Mapping[str, CallSite]) -> dict[str, str]:
     """The key of the old site for each new site that has one."""
     pairs = {key: key for key in after if key in before}
     old_files, new_files = _by_file(before, pairs), _by_file(after, pairs)
@@ -23,7 +23,7 @@ def match_sites(before: Mapping[str, Site], after: Mapping[str, Site]) -> dict[s
     return pairs
 
 
-def _by_file(sites: Mapping[str, Site], paired: Mapping[str, str]) -> dict[str, _Keyed]:
+def _by_file(sites: Mapping[str, CallSite], paired: Mapping[str, str]) -> dict[str, _Keyed]:
     files = defaultdict(list)
     for key, site in sites.items():
         if key not in paired:
@@ -43,7 +43,7 @@ def _statements(sites: _Keyed) -> list[_Keyed]:
 
 def _match_statements(old: list[_Keyed], new: list[_Keyed]) -> Iterator[tuple[_Keyed, _Keyed]]:
     """Outermost sites stand for each other, so `f(x)` is compared with `g(f(x))` that replaces it."""
-    likenesses: list[Callable[[Site], Hashable]] = [
+    likenesses: list[Callable[[CallSite], Hashable]] = [
         lambda site: (site.function, site.fingerprint),
         lambda site: (site.function, _last_name(site)),
     ]
@@ -52,13 +52,13 @@ def _match_statements(old: list[_Keyed], new: list[_Keyed]) -> Iterator[tuple[_K
 
 
 def _match_inner(old: _Keyed, new: _Keyed) -> Iterator[tuple[str, str]]:
-    likenesses: list[Callable[[Site], Hashable]] = [lambda site: site.fingerprint, _last_name]
+    likenesses: list[Callable[[CallSite], Hashable]] = [lambda site: site.fingerprint, _last_name]
     for old_index, new_index in _align([site for _, site in old], [site for _, site in new], likenesses):
         yield new[new_index][0], old[old_index][0]
 
 
 def _align(
-    old: list[Site], new: list[Site], likenesses: list[Callable[[Site], Hashable]]
+    old: list[CallSite], new: list[CallSite], likenesses: list[Callable[[CallSite], Hashable]]
 ) -> Iterator[tuple[int, int]]:
     """Pair by the first likeness, what lies between by the next, and at last by position if that is clear."""
     if not likenesses:
@@ -75,5 +75,5 @@ def _align(
                 yield old_start + old_index, start + index
 
 
-def _last_name(site: Site) -> str:
+def _last_name(site: CallSite) -> str:
     return site.callee.rpartition(".")[2].removeprefix("tree_")

@@ -41,17 +41,17 @@ class Number(NamedTuple):
     """What the last printed digit stands for. 0 for an integer."""
 
 
-class Text(NamedTuple):
+class NormalText(NamedTuple):
     """A text without its layout, and without what differs between any two runs or releases."""
 
     words: tuple[str, ...]
     numbers: tuple[Number, ...]
 
 
-def read_text(text: str) -> Text:
+def read_text(text: str) -> NormalText:
     tokens = list(_TOKEN.finditer(_DURATION.sub(" ", _INCIDENTAL.sub(" ", text))))
     words = tuple(token[0] for token in tokens if not token[1])
-    return Text(words, tuple(_number(token[1]) for token in tokens if token[1]))
+    return NormalText(words, tuple(_number(token[1]) for token in tokens if token[1]))
 
 
 def _number(text: str) -> Number:
@@ -61,7 +61,9 @@ def _number(text: str) -> Number:
     return Number(float(text), float(f"1e{int(exponent or 0) - len(mantissa.partition('.')[2])}"))
 
 
-def differing_numbers(before: Text, after: Text, rtol: float) -> Iterator[tuple[int, Number, Number]]:
+def differing_numbers(
+    before: NormalText, after: NormalText, rtol: float
+) -> Iterator[tuple[int, Number, Number]]:
     """The numbers that differ by more than `rtol`, with their positions. Integers must be equal."""
     for position, (old, new) in enumerate(zip(before.numbers, after.numbers, strict=True)):
         is_close = math.isclose(old.value, new.value, rel_tol=rtol if old.unit or new.unit else 0)
@@ -69,7 +71,7 @@ def differing_numbers(before: Text, after: Text, rtol: float) -> Iterator[tuple[
             yield position, old, new
 
 
-def have_same_form(before: Text, after: Text) -> bool:
+def have_same_form(before: NormalText, after: NormalText) -> bool:
     return before.words == after.words and len(before.numbers) == len(after.numbers)
 
 
