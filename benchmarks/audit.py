@@ -42,7 +42,7 @@ def uncompilable(folder):
 
 
 def hidden_by_the_prefilter(folder, target):
-    run = Run([str(folder)], Options(target))
+    run = Run([str(folder)], Options(target, select=["ALL"]))
 
     def differences(file):
         data, job = Path(file.path).read_bytes(), run.job(file)

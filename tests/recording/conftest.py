@@ -11,6 +11,8 @@ LIBRARY = """
     FACTOR = 3.0 if NEW else 2.0
     def changed(x):
         return x * FACTOR
+    def through(function, x):
+        return function(x) * FACTOR
     def rounded(x):
         return x * (1 + 2e-7) if NEW else x
     def longer(x):

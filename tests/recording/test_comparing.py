@@ -254,3 +254,14 @@ def test_stopped_runs_are_compared_as_far_as_both_got(tmp_path):
     result = compare(before, after)
     assert not result.differences
     assert result.progress[1:5] == (4, 192, 48, 48)
+
+
+def test_rounding_in_large_numbers_excuses_no_change_in_small_ones(compared):
+    result = compared("""
+        import numpy as np, library
+        large = np.full(50, 3e5, "float32")
+        library.rounded(large) - (large - 100)
+        small = np.linspace(0.01, 0.02, 50, dtype="float32")
+        library.through(lambda x: np.sin(x), small)
+        """)
+    assert places(result.differences) == [(5, "library.through")]

@@ -132,7 +132,7 @@ class Trail:
         """Whether the call only hands on a difference that is accounted for."""
         if inputs:
             return self._are_excused(inputs) or self._are_excused(results)
-        if not pair.complete or self.nesting.within(pair):
+        if (not pair.complete or self.nesting.within(pair)) and not _has_vanished(results):
             return self._are_excused(results)
         return all(one.identity in self._excused for one in results)
 
@@ -150,7 +150,9 @@ class Trail:
             (self._site_errors.get(x.after.site, 0) for x in self.nesting.within(pair)), default=0
         )
         if self._is_cancellation(pair, results):
-            self._floor = max(self._floor, *(one.error for one in results))
+            # The error in a result that has correct digits says nothing of how small rounding's own are.
+            residuals = (one.error for one in results if one.relative_error >= _SMALL_DRIFT)
+            self._floor = max([self._floor, *residuals])
             self._add_drift(pair, results, spreads=False)
         elif self._is_sensitive(pair, results) or self._is_finite_difference(pair, results):
             self._add_drift(
@@ -222,7 +224,7 @@ class Trail:
     ) -> None:
         """The inputs differ already."""
         unexcused = [one for one in inputs if not self._are_excused([one])]
-        if self.found:
+        if self.found or all(map(_is_placeholder, inputs)):
             return
         seen_error = max(self._loop_error, self._site_errors[pair.after.site])
         if seen_error and pair.repetition >= _SPARSE_TURNS:
@@ -324,6 +326,12 @@ class Trail:
             abs(before - old.value) <= old.unit and abs(after - new.value) <= new.unit
             for before, after in self._excused_numbers
         )
+
+
+def _is_placeholder(mismatch: LeafMismatch) -> bool:
+    """Whether both are arrays with no values. Each JAX traces and unflattens with such in its own order."""
+    sides = mismatch.before, mismatch.after
+    return all(leaf and leaves.is_array(leaf) and not leaf.sample for leaf in sides)
 
 
 def _worst(mismatches: list[LeafMismatch]) -> float:
