@@ -150,6 +150,15 @@ def test_with_nothing_to_run_the_verdict_is_not_run_and_diff_writes_nothing(proj
     assert project.contents() == before
 
 
+def test_a_command_that_only_prints_its_usage_shows_nothing(project):
+    project.write(
+        {**PINNED, "main.py": "import jax\ndef f(x): return jax.tree_map(abs, x)\nprint('usage')\n"}
+    )
+    _, report = project.upgrade(*RUN)
+    assert report["verdict"] == "not-run"
+    assert [edit["executed"] for edit in report["edits"] if edit["path"] == "main.py"] == [False]
+
+
 def test_a_command_that_never_uses_jax_shows_nothing(project):
     project.write({**PINNED, "main.py": "print(1)\n", "model.py": "import jax\njax.no_such_name\n"})
     status, report = project.upgrade(*RUN)

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from jaxup.catalog.profiles import ALIASES, PROFILES
 from jaxup.causes import Cause, SideComparison, compare_sides, find_causes
 from jaxup.causes.symptoms import failures
 from jaxup.runs import compare
 from jaxup.runs.outcomes import WHOLE_COMMAND, CommandRun
+from jaxup.runs.recording import Recording
+from jaxup.runs.recording.leaves import is_array
 from jaxup.runs.sides import Runner, SideRun
 from jaxup.upgrade.old_side import works
 from jaxup.upgrade.result import Outcome
@@ -96,4 +99,16 @@ def _nothing_compared(compared: SideComparison) -> str:
         return "the command never imported JAX"
     if not (compared.results and compared.results.compared_anything):
         return "the command passes, but it gave no result that could be compared"
+    if not _computes(compared.after.recording):
+        return "the command imports JAX, but computes nothing with it"
     return ""
+
+
+def _computes(recording: Recording) -> bool:
+    """Whether a test ran, or some call handled an array or went to a library by its usual name."""
+    return any(
+        call.test
+        or any(map(is_array, (*call.inputs, *call.results)))
+        or recording.sites[call.site].callee.partition(".")[0] in (*PROFILES, *ALIASES)
+        for call in recording.calls
+    )

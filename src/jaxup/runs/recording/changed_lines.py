@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import io
 import json
 import tokenize
@@ -35,6 +36,7 @@ def changed_lines(
     lambda, or an arm of a conditional expression, counts as executed only if that part ran.
     """
     result = ChangedLines([], [])
+    called = {recording.sites[call.site].place for call in recording.calls}
     for path in sorted(working):
         old = [line for text in _sources(path, base.get(path, b"")).values() for line in text.splitlines()]
         sources = _sources(path, working[path])
@@ -44,13 +46,19 @@ def changed_lines(
             for cell, text in sources.items()
             for number, line in enumerate(text.splitlines(), 1)
         }
+        # Defining such a function executes its line, so only a call recorded there shows that its body ran.
+        uncalled = {
+            Place(path, line, cell) for cell, text in sources.items() for line in _one_line_functions(text)
+        } - called
         places = list(new)
         for index, start, end in _edits(old, list(new.values())):
             place = places[index]
             if place in code:
                 skipped = recording.skipped_branches.get((path, place.cell), [])
-                ran = place in recording.executed and not any(
-                    _overlaps(span, place.line, start, end) for span in skipped
+                ran = (
+                    place in recording.executed
+                    and place not in uncalled
+                    and not any(_overlaps(span, place.line, start, end) for span in skipped)
                 )
                 (result.executed if ran else result.not_executed).append(place)
     return result
@@ -86,6 +94,15 @@ def _common_start(one: bytes, other: bytes) -> int:
 
 def _overlaps(span: SourceSpan, line: int, start: int, end: int) -> bool:
     return (span.line, span.column) <= (line, end) and (line, start) <= (span.end_line, span.end_column)
+
+
+def _one_line_functions(source: bytes) -> set[int]:
+    try:
+        nodes = ast.walk(ast.parse(source))
+    except (SyntaxError, ValueError, RecursionError):
+        return set()
+    functions = (node for node in nodes if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef))
+    return {node.lineno for node in functions if node.body[0].lineno == node.lineno}
 
 
 def _code_lines(source: bytes) -> set[int]:
